@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: BSD-2-Clause
+cmake_minimum_required(VERSION 3.18)
+project(madtrace VERSION 0.1.0 LANGUAGES C ASM
+	DESCRIPTION "Recorder and diagnostician for InfiniBand management traffic")
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+option(MADTRACE_TESTS "Build the tests and benchmarks; needs what scripts/setup installs" OFF)
+option(MADTRACE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+	set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE MADTRACE_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wundef -ffunction-sections -fdata-sections
+	"$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+	"$<$<BOOL:${MADTRACE_WERROR}>:-Werror>"
+	"-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(UMAD REQUIRED IMPORTED_TARGET libibumad)
+# Only their headers are used.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
+
+add_subdirectory(src)
+
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
+
+if(MADTRACE_TESTS)
+	enable_testing()
+	add_subdirectory(tests)
+endif()

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Simulated fabrics, for the demo, the tests and the benchmarks."""

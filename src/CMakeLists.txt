@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: BSD-2-Clause
+
+# What a traced process may load: it links only libc and the compressor.
+add_library(madtrace_runtime STATIC
+	base/buffer.c base/hash.c
+	store/chunk_reader.c store/chunk_writer.c store/conversion.c store/definition.c
+	store/encoder.c store/level.c store/record.c store/recording.c store/render.c store/section.c
+	trace/dictionary.c trace/drain.c trace/event.c trace/message.c trace/process.c
+	trace/producer.c trace/selection.c trace/session.c trace/ticks.c trace/writer.c)
+target_include_directories(madtrace_runtime PUBLIC . ../include PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(madtrace_runtime PUBLIC PkgConfig::ZSTD Threads::Threads)
+
+add_library(madtrace_wire STATIC
+	mad/common_tables.c mad/keys.c mad/role.c mad/sa_tables.c mad/smp_tables.c mad/text_keys.c
+	mad/walk.c)
+target_link_libraries(madtrace_wire PUBLIC madtrace_runtime)
+
+add_library(madtrace_preload MODULE capture/next.c capture/umad.c capture/umad_ports.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+	target_sources(madtrace_preload PRIVATE
+		capture/constant_text.c capture/opensm_dump.c capture/opensm_dump_layouts.c
+		capture/opensm_jumps.S capture/opensm_log.c capture/opensm_resolve.c
+		capture/opensm_sites.c)
+endif()
+target_include_directories(madtrace_preload PRIVATE ${UMAD_INCLUDE_DIRS})
+target_link_libraries(madtrace_preload PRIVATE madtrace_wire ${CMAKE_DL_LIBS})
+target_link_options(madtrace_preload PRIVATE LINKER:-z,now)
+
+add_library(madtrace_analysis STATIC
+	base/fail.c base/table.c mad/names.c
+	fabric/fabric.c fabric/learn.c fabric/route.c
+	input/inputs.c input/umad_records.c
+	analysis/diagnosis.c analysis/engine.c analysis/evidence.c analysis/filter.c
+	analysis/finding.c analysis/loss_graph.c analysis/loss_model.c analysis/lossy_element.c
+	analysis/next_step.c analysis/pending.c analysis/pipeline.c analysis/statistics.c
+	analysis/tally.c analysis/transaction.c analysis/unreachable_node.c
+	output/escape.c output/info_view.c output/json.c output/log_view.c output/mad_fields.c
+	output/nodes.c output/report_json.c output/report_text.c output/sink.c
+	output/transaction_json.c output/transaction_text.c output/units.c)
+target_include_directories(madtrace_analysis PUBLIC ${UTHASH_INCLUDE_DIR})
+target_link_libraries(madtrace_analysis PUBLIC madtrace_wire PkgConfig::UMAD m)
+
+add_executable(madtrace
+	cli/command.c cli/info.c cli/log.c cli/main.c cli/moment.c cli/reading.c cli/record.c
+	cli/record_front.c cli/record_setup.c cli/recorder.c cli/report.c cli/show.c)
+target_link_libraries(madtrace PRIVATE madtrace_analysis)
+
+# The program finds the preload by a relative path, which is the same in the build tree.
+set(preload_dir ${CMAKE_INSTALL_LIBDIR}/madtrace)
+file(RELATIVE_PATH bin_to_preload ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/madtrace)
+target_compile_definitions(madtrace PRIVATE MADTRACE_PRELOAD="${bin_to_preload}/libmadtrace-preload.so")
+set_target_properties(madtrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set_target_properties(madtrace_preload PROPERTIES
+	OUTPUT_NAME madtrace-preload
+	LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${bin_to_preload})
+add_dependencies(madtrace madtrace_preload)
+
+install(TARGETS madtrace RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+install(TARGETS madtrace_preload LIBRARY DESTINATION ${preload_dir})

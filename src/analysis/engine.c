@@ -1,0 +1,355 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "analysis/engine.h"
+
+#include "mad/role.h"
+
+enum {
+	IN_ORDER_MAX = 16384,
+	OVERDUE_MAX = 32768,
+	LARGE_BYTES_MAX = 16 * MIB,
+	/* A search gives up after this many requests that share a key. */
+	CHAIN_MAX = 256,
+};
+
+/* libibmad and its like send again at once, under the same TID. */
+#define RESEND_WINDOW_NS (1 * NS_PER_S)
+/* Past its own time-outs, how long a request is waited for before its outcome is unknown. */
+#define PATIENCE_NS (60 * NS_PER_S)
+
+void engine_start(struct engine *engine, transaction_sink *sink, void *context)
+{
+	*engine = (struct engine){ .sink = sink, .context = context, .now = INT64_MIN, .lost_until = INT64_MIN };
+	pending_set_init(&engine->pending);
+}
+
+/* The kernel and the simulator both replace the upper half of an outgoing request's TID. */
+static struct table_key outgoing_key(const uint8_t *mad, uint64_t id)
+{
+	return (struct table_key){ (uint32_t)id, mad_class(mad) };
+}
+
+static struct table_key key_of(const struct observation *seen, uint64_t id, bool incoming)
+{
+	if (!incoming)
+		return outgoing_key(seen->mad, id);
+	/* Every switch may number its traps alike. A directed route has no LID to tell by. */
+	const uint64_t lid = mad_is_directed(seen->mad) ? 0 : seen->peer.lid;
+
+	return (struct table_key){ id, mad_class(seen->mad) | 1U << 8 | lid << 16 };
+}
+
+/*
+ * Prefers the same agent, but does not insist: the simulator hands a request back to whichever
+ * agent was last registered for its class.
+ */
+static struct pending *find(const struct engine *engine, const struct observation *seen, uint64_t id, bool incoming)
+{
+	struct pending *pending = pending_first_with(&engine->pending, key_of(seen, id, incoming));
+	struct pending *other_agent = NULL;
+
+	for (int tried = 0; pending && tried < CHAIN_MAX; pending = pending->next_in_chain, tried++) {
+		if (pending->transaction.local.handle != seen->local.handle)
+			continue;
+		if (pending->transaction.local.agent == seen->local.agent)
+			return pending;
+		other_agent = other_agent ?: pending;
+	}
+	return other_agent;
+}
+
+static bool asks_the_same(const struct pending *pending, const struct observation *seen)
+{
+	const uint8_t *request = pending->transaction.request;
+
+	return mad_method(request) == mad_method(seen->mad) && mad_attribute(request) == mad_attribute(seen->mad) &&
+	       mad_modifier(request) == mad_modifier(seen->mad);
+}
+
+static bool takes_the_same_route(const struct pending *pending, const struct observation *seen)
+{
+	const struct transaction *earlier = &pending->transaction;
+
+	if (!mad_is_directed(seen->mad))
+		return earlier->peer.lid == seen->peer.lid;
+	return MIN(earlier->request_size, seen->size) < MAD_SIZE ||
+	       (smp_hop_count(earlier->request) == smp_hop_count(seen->mad) &&
+		!memcmp(earlier->request + SMP_INITIAL_PATH, seen->mad + SMP_INITIAL_PATH, MIN(smp_hop_count(seen->mad), SMP_HOPS_MAX) + 1U));
+}
+
+static bool is_resend(const struct pending *pending, const struct observation *seen)
+{
+	/* A switch may give every trap the same TID: one that follows a repression is new. */
+	if (mad_method(seen->mad) == METHOD_TRAP && pending->transaction.reply_size)
+		return false;
+	return pending->transaction.request_size && pending->transaction.local.agent == seen->local.agent && asks_the_same(pending, seen) &&
+	       takes_the_same_route(pending, seen);
+}
+
+/* Whether an incoming request is one that another endpoint in the input has just sent. */
+static bool is_echo(const struct engine *engine, const struct observation *seen, uint64_t id)
+{
+	const struct pending *sent = pending_first_with(&engine->pending, outgoing_key(seen->mad, id));
+
+	for (int tried = 0; sent && tried < CHAIN_MAX; sent = sent->next_in_chain, tried++) {
+		const uint16_t sender = sent->transaction.local.lid;
+
+		if (sent->transaction.request_size && asks_the_same(sent, seen) && (mad_is_directed(seen->mad) || !sender || sender == seen->peer.lid))
+			return true;
+	}
+	return false;
+}
+
+static void hand_on(struct engine *engine, struct pending *pending)
+{
+	if (!pending->is_echo)
+		engine->sink(engine->context, &pending->transaction);
+	pending_remove(&engine->pending, pending);
+}
+
+static void conclude(struct engine *engine, struct pending *pending)
+{
+	pending->state = PENDING_DONE;
+	pending_unindex(&engine->pending, pending);
+	if (pending->is_overdue)
+		hand_on(engine, pending);
+}
+
+static void wait_for_reply(struct pending *pending, const struct observation *seen)
+{
+	const int64_t timeouts = MIN(MAX(seen->timeout_ms, 0) * (MIN(seen->retries, 255) + 1LL), 3600000LL);
+	const bool awaited = seen->timeout_ms || pending->transaction.incoming;
+
+	pending->state = PENDING_WAITING;
+	pending->last_send = seen->steady;
+	pending->deadline = seen->steady + timeouts * NS_PER_MS + PATIENCE_NS;
+	/* This stands if nothing more is seen. */
+	pending->transaction.outcome = awaited ? OUTCOME_UNKNOWN : OUTCOME_ONE_WAY;
+	pending->transaction.error = 0;
+}
+
+static void await_resend(struct pending *pending, const struct observation *seen)
+{
+	pending->state = PENDING_RESENDABLE;
+	pending->deadline = seen->steady + RESEND_WINDOW_NS;
+}
+
+static struct pending *begin(struct engine *engine, const struct observation *seen, bool incoming)
+{
+	struct pending *pending = pending_add(&engine->pending);
+	struct transaction *transaction = &pending->transaction;
+
+	transaction->time = seen->time;
+	transaction->steady = seen->steady;
+	transaction->utc_offset = seen->utc_offset;
+	transaction->latency_ns = NO_LATENCY;
+	transaction->incoming = incoming;
+	transaction->timeout_ms = seen->timeout_ms;
+	transaction->retries_allowed = seen->retries;
+	transaction->local = seen->local;
+	transaction->peer = seen->peer;
+	pending->retries_unseen = seen->retries_unseen && !incoming;
+	wait_for_reply(pending, seen);
+	return pending;
+}
+
+static void observe_request(struct engine *engine, const struct observation *seen, struct mad_part part)
+{
+	const bool incoming = seen->kind == OBSERVED_RECEIVED;
+	struct pending *pending = find(engine, seen, part.id, incoming);
+
+	if (pending && part.role == ROLE_REQUEST && is_resend(pending, seen)) {
+		pending->transaction.retries++;
+		pending->transaction.mads++;
+		wait_for_reply(pending, seen);
+		return;
+	}
+	/* Its TID has been put to another use, so nothing more can be learnt of it. */
+	if (pending && pending->transaction.local.agent == seen->local.agent)
+		conclude(engine, pending);
+	pending = begin(engine, seen, incoming);
+	pending->transaction.mads = 1;
+	pending->is_echo = incoming && is_echo(engine, seen, part.id);
+	pending_keep_request(&engine->pending, pending, seen);
+	pending_index(&engine->pending, pending, key_of(seen, part.id, incoming));
+	if (part.role == ROLE_ONE_WAY) {
+		pending->transaction.outcome = OUTCOME_ONE_WAY;
+		await_resend(pending, seen);
+	}
+}
+
+/*
+ * The kernel's retries show only in the time that the reply took. One that comes just after a
+ * retry was due marks the earlier sends as lost; one in between may merely have been read late.
+ */
+static void infer_retries(struct pending *pending, int64_t waited)
+{
+	struct transaction *transaction = &pending->transaction;
+	const int64_t timeout = transaction->timeout_ms * NS_PER_MS;
+
+	if (!pending->retries_unseen || timeout <= 0 || waited < timeout)
+		return;
+
+	const int64_t retries = MIN(waited / timeout, transaction->retries_allowed);
+
+	transaction->retries += (uint32_t)retries;
+	if (waited - retries * timeout < timeout / 4 + retries * timeout / 16)
+		transaction->lost_sends += (uint32_t)retries;
+}
+
+static enum outcome outcome_of_reply(const struct observation *seen, enum mad_role role)
+{
+	if (role == ROLE_REFUSAL)
+		return OUTCOME_REJECTED;
+	return mad_status(seen->mad) ? OUTCOME_ERROR_STATUS : OUTCOME_ANSWERED;
+}
+
+static void observe_reply(struct engine *engine, const struct observation *seen, struct mad_part part)
+{
+	const bool incoming = seen->kind == OBSERVED_SENT;
+	struct pending *pending = find(engine, seen, part.id, incoming);
+
+	if (!pending) {
+		pending = begin(engine, seen, incoming);
+		pending_index(&engine->pending, pending, key_of(seen, part.id, incoming));
+	} else if (pending->transaction.outcome == OUTCOME_TIMED_OUT) {
+		pending->transaction.late_reply = true;
+	} else if (pending->transaction.request_size) {
+		pending->transaction.latency_ns = MAX(seen->steady - pending->transaction.steady, 0);
+		infer_retries(pending, seen->steady - pending->last_send);
+	}
+	pending->transaction.mads++;
+	pending_keep_reply(&engine->pending, pending, seen);
+	if (!pending->transaction.late_reply)
+		pending->transaction.outcome = outcome_of_reply(seen, part.role);
+	/* Our own reply is recorded before it is sent, and may yet fail. */
+	if (incoming)
+		await_resend(pending, seen);
+	else
+		conclude(engine, pending);
+}
+
+static bool is_reply(struct mad_part part)
+{
+	return part.role == ROLE_REPLY || part.role == ROLE_REFUSAL;
+}
+
+static struct pending *find_failed(struct engine *engine, const struct observation *seen, struct mad_part part)
+{
+	/* Where the reply is lost on its way back, the simulator hands that back for the request. */
+	if (seen->kind == OBSERVED_TIMED_OUT && is_reply(part) && !seen->retries_unseen)
+		return find(engine, seen, part.id, false);
+
+	struct pending *pending = find(engine, seen, part.id, is_reply(part));
+
+	if (pending)
+		return pending;
+	/* Its send is not in the input. */
+	pending = begin(engine, seen, is_reply(part));
+	(is_reply(part) ? pending_keep_reply : pending_keep_request)(&engine->pending, pending, seen);
+	pending_index(&engine->pending, pending, key_of(seen, part.id, is_reply(part)));
+	return pending;
+}
+
+static void observe_failure(struct engine *engine, const struct observation *seen, struct mad_part part)
+{
+	struct pending *pending = find_failed(engine, seen, part);
+
+	if (!pending)
+		return;
+
+	struct transaction *transaction = &pending->transaction;
+
+	transaction->outcome = seen->kind == OBSERVED_TIMED_OUT ? OUTCOME_TIMED_OUT : OUTCOME_SEND_FAILED;
+	transaction->error = seen->error;
+	transaction->latency_ns = NO_LATENCY;
+	if (transaction->outcome == OUTCOME_TIMED_OUT && !transaction->incoming) {
+		const uint32_t retries = pending->retries_unseen ? MIN(transaction->retries_allowed, 255) : 0;
+
+		transaction->retries += retries;
+		transaction->lost_sends += retries + 1;
+	}
+	await_resend(pending, seen);
+}
+
+static void cancel_in(struct engine *engine, struct pending_list *list, const struct observation *seen)
+{
+	for (struct pending *pending = TAILQ_FIRST(list), *next; pending; pending = next) {
+		struct transaction *transaction = &pending->transaction;
+
+		next = TAILQ_NEXT(pending, link);
+		if (pending->state == PENDING_DONE || transaction->local.handle != seen->local.handle ||
+		    (seen->kind == OBSERVED_AGENT_CLOSED && transaction->local.agent != seen->local.agent))
+			continue;
+		/* A child that closes its copy of the descriptor cancels nothing. */
+		if (seen->kind == OBSERVED_PORT_CLOSED && transaction->local.pid != seen->local.pid)
+			continue;
+		/* If records were lost since it was sent, the reply may be among them. */
+		if (transaction->outcome == OUTCOME_UNKNOWN && !transaction->incoming && pending->last_send > engine->lost_until)
+			transaction->outcome = OUTCOME_CANCELLED;
+		conclude(engine, pending);
+	}
+}
+
+static bool is_settled(const struct engine *engine, const struct pending *pending)
+{
+	return pending->state == PENDING_DONE || engine->now > pending->deadline;
+}
+
+static bool holds_too_much(const struct pending_set *set)
+{
+	return set->in_order_count > IN_ORDER_MAX || set->large_bytes > LARGE_BYTES_MAX;
+}
+
+static void hand_on_settled(struct engine *engine)
+{
+	struct pending_set *set = &engine->pending;
+
+	for (struct pending *first; (first = TAILQ_FIRST(&set->overdue));) {
+		if (!is_settled(engine, first) && set->overdue_count <= OVERDUE_MAX && set->large_bytes <= 2 * LARGE_BYTES_MAX)
+			break;
+		hand_on(engine, first);
+	}
+	for (struct pending *first; (first = TAILQ_FIRST(&set->in_order));) {
+		if (is_settled(engine, first) || (holds_too_much(set) && first->transaction.reply_size))
+			hand_on(engine, first);
+		else if (holds_too_much(set))
+			pending_make_overdue(set, first);
+		else
+			break;
+	}
+}
+
+static void observe_mad(struct engine *engine, const struct observation *seen)
+{
+	const struct mad_part part = mad_part_of(seen->mad, seen->size);
+
+	if (part.role == ROLE_TRANSPORT)
+		engine->transport_mads += seen->kind == OBSERVED_SENT || seen->kind == OBSERVED_RECEIVED;
+	else if (seen->kind == OBSERVED_SEND_FAILED || seen->kind == OBSERVED_TIMED_OUT)
+		observe_failure(engine, seen, part);
+	else if (is_reply(part))
+		observe_reply(engine, seen, part);
+	else
+		observe_request(engine, seen, part);
+}
+
+void engine_observe(struct engine *engine, const struct observation *seen)
+{
+	engine->now = MAX(engine->now, seen->steady);
+	hand_on_settled(engine);
+	if (seen->mad) {
+		observe_mad(engine, seen);
+	} else if (seen->kind == OBSERVED_AGENT_CLOSED || seen->kind == OBSERVED_PORT_CLOSED) {
+		cancel_in(engine, &engine->pending.overdue, seen);
+		cancel_in(engine, &engine->pending.in_order, seen);
+	} else if (seen->kind == OBSERVED_RECORDS_LOST) {
+		engine->lost_until = MAX(engine->lost_until, seen->lost_until);
+	}
+}
+
+void engine_finish(struct engine *engine)
+{
+	engine->now = INT64_MAX;
+	hand_on_settled(engine);
+	pending_set_release(&engine->pending);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* For each place that requests were sent to: how many came back, and how many did not. */
+#ifndef ANALYSIS_EVIDENCE_H
+#define ANALYSIS_EVIDENCE_H
+
+#include "analysis/pipeline.h"
+
+struct target {
+	struct table_entry entry;
+	struct destination destination;
+	uint64_t answered;
+	uint64_t lost;
+	uint64_t silent_run; /* of those lost, the ones since it last answered */
+	int64_t last_answer; /* or INT64_MIN */
+	int64_t last_loss;
+	/*
+	 * Asked of software, such as the SA: silence may mean that it is busy, so it says nothing
+	 * of the route.
+	 */
+	bool is_service;
+	bool was_probed; /* a NodeInfo request is among the run: discovery failed here */
+	uint8_t ports[];
+};
+
+struct evidence {
+	struct table targets;
+	struct table attributes_answered;
+	struct table doubtful_losses; /* of attributes that nothing has answered so far */
+};
+
+void evidence_add(struct evidence *evidence, const struct placed_transaction *placed);
+/* After the last transaction. */
+void evidence_finish(struct evidence *evidence, struct fabric *fabric);
+void evidence_release(struct evidence *evidence);
+
+#endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A conclusion about the fabric, with the counts that it rests on. */
+#ifndef ANALYSIS_FINDING_H
+#define ANALYSIS_FINDING_H
+
+#include "fabric/fabric.h"
+
+/* A node, or the cable at one of its ports. */
+struct suspect {
+	struct node *node;
+	bool is_cable;
+	uint8_t port;
+};
+
+struct finding_count {
+	const char *name;
+	double value;
+};
+
+/* Its texts hold names from the fabric as they are: whoever prints them escapes them. */
+struct finding {
+	const char *kind;
+	double severity; /* higher is worse */
+	struct buffer summary;
+	struct buffer next_step; /* numbers only from the fabric, so it is safe to paste */
+	struct suspect *suspects;
+	size_t suspect_count;
+	struct finding_count evidence[8];
+	size_t evidence_count;
+};
+
+struct findings {
+	struct finding **list;
+	size_t count;
+};
+
+struct finding *findings_add(struct findings *findings, const char *kind, double severity);
+void findings_sort(struct findings *findings);
+void findings_release(struct findings *findings);
+
+/* Does nothing if it is there already. */
+void finding_add_suspect(struct finding *finding, struct suspect suspect);
+void finding_add_count(struct finding *finding, const char *name, double value);
+
+/* "switch S7", or "the cable from L0 port 26 to S7 port 1". */
+void suspect_add_name(const struct suspect *suspect, struct buffer *out);
+/* The suspects' names, joined by "or", with a capital letter. */
+void finding_name_suspects(struct finding *finding);
+
+#endif

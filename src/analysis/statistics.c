@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "analysis/statistics.h"
+
+#include <stdlib.h>
+
+#include "base/fail.h"
+
+enum {
+	/* A node that sends nonsense could otherwise make millions. The rest share a group a class. */
+	ATTRIBUTE_GROUPS_MAX = 2048,
+	ATTRIBUTE_OTHER = 0xffff,
+};
+
+static struct group *group_of_node(struct groups *nodes, struct node *node)
+{
+	struct group *group = table_obtain(&nodes->table, node->index, 0, sizeof(*group));
+
+	group->node = node;
+	return group;
+}
+
+static struct group *group_of(struct groups *groups, uint8_t class, uint16_t attribute)
+{
+	struct group *group = table_obtain(&groups->table, class, attribute, sizeof(*group));
+
+	group->class = class;
+	group->attribute = attribute;
+	return group;
+}
+
+void statistics_add(struct statistics *statistics, const struct placed_transaction *placed)
+{
+	const struct transaction *transaction = placed->transaction;
+	const uint8_t *mad = transaction_mad(transaction);
+	const uint8_t class = mad_is_smp(mad) ? CLASS_SMP_LID : mad_class(mad);
+	struct groups *attributes = &statistics->attributes;
+	const bool has_room = table_count(&attributes->table) < ATTRIBUTE_GROUPS_MAX ||
+			      table_find(&attributes->table, class, mad_attribute(mad));
+
+	statistics->mads += transaction->mads;
+	tally_add(&group_of(attributes, class, has_room ? mad_attribute(mad) : ATTRIBUTE_OTHER)->tally, transaction);
+	if (placed->peer)
+		tally_add(&group_of_node(&statistics->nodes, placed->peer)->tally, transaction);
+}
+
+static int compare_groups(const void *a, const void *b)
+{
+	const struct group *first = *(const struct group *const *)a, *second = *(const struct group *const *)b;
+
+	return COMPARE(second->tally.lost_sends, first->tally.lost_sends) ?:
+	       COMPARE(second->tally.transactions, first->tally.transactions) ?:
+	       COMPARE(first->entry.key.first, second->entry.key.first) ?:
+	       COMPARE(first->entry.key.second, second->entry.key.second);
+}
+
+static void sort(struct groups *groups)
+{
+	groups->sorted = must_allocate(table_count(&groups->table), sizeof(struct group *));
+	TABLE_FOREACH(const struct group, group, &groups->table)
+		if (!group->node || !group->node->same_as)
+			groups->sorted[groups->count++] = group;
+	qsort(groups->sorted, groups->count, sizeof(struct group *), compare_groups);
+}
+
+void statistics_finish(struct statistics *statistics)
+{
+	TABLE_FOREACH(const struct group, group, &statistics->attributes.table) {
+		tally_merge(&group_of(&statistics->classes, group->class, 0)->tally, &group->tally);
+		tally_merge(&statistics->total, &group->tally);
+	}
+	TABLE_FOREACH(const struct group, group, &statistics->nodes.table)
+		if (group->node->same_as)
+			tally_merge(&group_of_node(&statistics->nodes, node_resolve(group->node))->tally, &group->tally);
+	sort(&statistics->classes);
+	sort(&statistics->attributes);
+	sort(&statistics->nodes);
+}
+
+static void release(struct groups *groups)
+{
+	table_clear(&groups->table);
+	free(groups->sorted);
+}
+
+void statistics_release(struct statistics *statistics)
+{
+	release(&statistics->classes);
+	release(&statistics->attributes);
+	release(&statistics->nodes);
+}

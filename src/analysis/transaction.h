@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A request and what became of it. */
+#ifndef ANALYSIS_TRANSACTION_H
+#define ANALYSIS_TRANSACTION_H
+
+#include "fabric/route.h"
+#include "input/observation.h"
+
+enum outcome {
+	OUTCOME_ANSWERED,
+	OUTCOME_ERROR_STATUS,
+	OUTCOME_REJECTED,
+	OUTCOME_TIMED_OUT,
+	OUTCOME_SEND_FAILED,
+	OUTCOME_CANCELLED,
+	OUTCOME_ONE_WAY,
+	OUTCOME_UNKNOWN,
+	OUTCOME_COUNT,
+};
+
+enum {
+	NO_LATENCY = -1
+};
+
+struct transaction {
+	int64_t time; /* of its first MAD */
+	int64_t steady;
+	int64_t latency_ns; /* from the first send to the reply */
+	int32_t utc_offset;
+	enum outcome outcome;
+	bool incoming;	 /* the peer asked, and this host was to answer */
+	bool late_reply; /* one came after it had timed out */
+	uint32_t mads;
+	uint32_t retries;
+	uint32_t lost_sends; /* those known to have gone unanswered */
+	int error;	     /* the errno of a failed send */
+	int32_t timeout_ms;
+	uint32_t retries_allowed;
+	struct endpoint local;
+	struct address peer;
+	/* Either may be missing, with a size of zero, but not both. */
+	uint8_t *request;
+	size_t request_size;
+	uint8_t *reply;
+	size_t reply_size;
+};
+
+const char *outcome_name(enum outcome outcome);
+
+/* The request, or failing that the reply. */
+static inline const uint8_t *transaction_mad(const struct transaction *transaction)
+{
+	return transaction->request_size ? transaction->request : transaction->reply;
+}
+
+static inline bool transaction_was_replied_to(const struct transaction *transaction)
+{
+	return transaction->outcome <= OUTCOME_REJECTED;
+}
+
+/* Where the peer is. The route of an incoming request starts elsewhere, so it is not used. */
+struct destination transaction_destination(const struct transaction *transaction);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A hash table of entries that begin with a struct table_entry. It iterates in order of insertion. */
+#ifndef BASE_TABLE_H
+#define BASE_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <uthash.h>
+
+struct table_key {
+	uint64_t first;
+	uint64_t second;
+};
+
+struct table_entry {
+	struct table_key key;
+	UT_hash_handle hh;
+};
+
+struct table {
+	struct table_entry *head;
+};
+
+void *table_find(const struct table *table, uint64_t first, uint64_t second);
+/* The entry with this key; a new one is `size` zeroed bytes. */
+void *table_obtain(struct table *table, uint64_t first, uint64_t second, size_t size);
+/* These two free the entries. */
+void table_remove(struct table *table, void *entry);
+void table_clear(struct table *table);
+size_t table_count(const struct table *table);
+
+#define TABLE_FOREACH(type, item, table) \
+	for (type *item = (type *)(table)->head; item; \
+	     item = ((const struct table_entry *)item)->hh.next)
+
+#endif

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Takes the messages of osm_log() and osm_log_v2(), with their formatting deferred. */
+#include "capture/constant_text.h"
+#include "capture/opensm.h"
+#include "capture/opensm_sites.h"
+#include "capture/secret.h"
+#include "mad/keys.h"
+#include "mad/text_keys.h"
+#include "store/conversion.h"
+
+
+__thread bool opensm_passing_on;
+
+void format_add_literal(struct buffer *format, const char *text)
+{
+	for (; *text; text++)
+		buffer_fill(format, *text, *text == '%' ? 2 : 1);
+}
+
+void format_add_prefix(struct buffer *format, const char *prefix)
+{
+	if (prefix) {
+		format_add_literal(format, prefix);
+		buffer_add_text(format, ": ");
+	}
+}
+
+/* As OSM_LOG, OSM_LOG_ENTER and OSM_LOG_EXIT begin their formats. */
+static inline bool begins_with_function(const char *format)
+{
+	return format[0] == '%' && format[1] == 's' && format[2] == ':';
+}
+
+/* The format without the conversion of an argument that has become part of the site. */
+static const char *remaining_format(const struct opensm_site_key *key)
+{
+	return (const char *)key->format + (key->function ? strlen("%s") : 0);
+}
+
+/* False if a key is printed in a form that masking its argument would not reach. */
+static bool find_secret_slots(const char *format, struct opensm_site *site)
+{
+	struct conversion conversion;
+	unsigned slot = 0;
+
+	for (const char *at = format; conversion_find(at, &conversion); at = conversion.end) {
+		if (conversion.kind == CONVERSION_PERCENT)
+			continue;
+		slot += (conversion.width == CONVERSION_STAR) + (conversion.precision == CONVERSION_STAR);
+		if (text_ends_with_key_label(format, (size_t)(conversion.start - format))) {
+			if (site->plan.kinds[slot] != ARGUMENT_LONG)
+				return false;
+			site->secret_slots |= 1U << slot;
+		}
+		slot++;
+	}
+	return true;
+}
+
+static struct opensm_site *add_site(const struct opensm_site_key *key)
+{
+	const char *format = remaining_format(key);
+	struct opensm_site site = { .key = *key };
+
+	/* A bare string is a dump that OpenSM has formatted, and may hold anything. */
+	site.is_deferred = strcmp(key->format, "%s") != 0 && strcmp(key->format, "%s\n") != 0 &&
+			   !format_hides_keys_in_strings(format) && message_plan(format, &site.plan) &&
+			   find_secret_slots(format, &site);
+	return opensm_site_add(&site);
+}
+
+/* Text that can change cannot be part of a key: the message is then recorded as text. */
+static __attribute__((noinline)) struct opensm_site *find_other_site(struct opensm_site_key key)
+{
+	const int saved_errno = errno;
+
+	if (!text_is_constant(key.format) || (key.function && !text_is_constant(key.function)))
+		key = (struct opensm_site_key){ .format = "%s", .prefix = key.prefix, .level = key.level };
+
+	struct opensm_site *site = opensm_site_find(&key) ?: add_site(&key);
+
+	errno = saved_errno;
+	return site;
+}
+
+static __attribute__((noinline)) uint64_t bind_site(struct opensm_site *site)
+{
+	const int saved_errno = errno;
+	const struct opensm_site_key *key = &site->key;
+	struct buffer format = { 0 };
+
+	format_add_prefix(&format, key->prefix);
+	if (site->is_deferred)
+		format_add_literal(&format, key->function ?: "");
+	buffer_add_text(&format, site->is_deferred ? remaining_format(key) : "%s");
+
+	struct mt_schema schema = {
+		.function = key->function,
+		.format = buffer_text(&format),
+		.level = key->level,
+		.channel = MT_CHANNEL_OPENSM,
+	};
+	const uint64_t binding = format.failed ? SITE_OFF : message_bind(&site->binding, &schema, site->is_deferred ? &site->plan : NULL);
+
+	buffer_free(&format);
+	errno = saved_errno;
+	return binding;
+}
+
+static __attribute__((noinline)) void mask_slots(uint64_t *slots, uint32_t which)
+{
+	const uint32_t *secret = masking_secret();
+
+	for (; secret && which; which &= which - 1)
+		slots[__builtin_ctz(which)] = mask_key(secret, slots[__builtin_ctz(which)]);
+}
+
+static inline __attribute__((always_inline)) void record_deferred(struct opensm_site *site, uint64_t binding, va_list *arguments)
+{
+	uint8_t *payload = producer_reserve(binding, message_room(&site->plan));
+
+	if (!payload)
+		return;
+
+	const size_t size = message_take(&site->plan, payload, arguments);
+
+	if (site->secret_slots)
+		mask_slots((uint64_t *)payload, site->secret_slots);
+	producer_commit(size);
+}
+
+static void record_text(uint64_t binding, const char *format, va_list arguments)
+{
+	uint8_t *payload = producer_reserve(binding, MTR_RECORD_MAX);
+
+	if (!payload)
+		return;
+
+	const size_t size = message_format(payload, format, arguments);
+
+	if (masking_secret())
+		mask_text_keys(masking_secret(), (char *)payload + MESSAGE_SLOT, size - MESSAGE_SLOT);
+	producer_commit(size);
+}
+
+enum capture {
+	CAPTURE_DONE,
+	CAPTURE_OFF,
+	CAPTURE_AS_TEXT, /* the caller is to start the arguments again, for record_text() */
+};
+
+static inline __attribute__((always_inline)) enum capture capture(const struct opensm_log *log, uint8_t level, const char *format,
+				   va_list *arguments, uint64_t *binding)
+{
+	const struct opensm_site_key key = {
+		.format = format,
+		.function = begins_with_function(format) ? va_arg(*arguments, const char *) ?: "(null)" : NULL,
+		.prefix = log->log_prefix,
+		.level = level,
+	};
+	struct opensm_site *site = opensm_site_find(&key) ?: find_other_site(key);
+
+	if (!site || opensm_passing_on)
+		return CAPTURE_OFF;
+	*binding = binding_load(&site->binding);
+	if (!binding_is_current(*binding))
+		*binding = bind_site(site);
+	if ((uint32_t)*binding == SITE_OFF)
+		return CAPTURE_OFF;
+	if (!site->is_deferred)
+		return CAPTURE_AS_TEXT;
+	record_deferred(site, *binding, arguments);
+	return CAPTURE_DONE;
+}
+
+/* C cannot pass a variable number of arguments on, so OpenSM gets the finished text. */
+static __attribute__((noinline)) void pass_on(struct opensm_log *log, uint8_t level, int module, const char *format, va_list arguments)
+{
+	char text[OPENSM_LINE_MAX];
+
+	vsnprintf(text, sizeof(text) - (log->log_prefix ? MIN(strlen(log->log_prefix) + 2, sizeof(text) - 1) : 0), format, arguments);
+	if (module == OPENSM_NO_MODULE)
+		OPENSM_REAL(osm_log)(log, level, "%s", text);
+	else
+		OPENSM_REAL(osm_log_v2)(log, level, module, "%s", text);
+}
+
+/* A macro, because only the variadic function itself can start its arguments again. */
+#define TAKE_MESSAGE(log, level, module, format) \
+	do { \
+		const uint8_t active = opensm_active(log, level, module); \
+		uint64_t binding = 0; \
+		va_list arguments; \
+		if (!active) \
+			return; \
+		va_start(arguments, format); \
+		const enum capture captured = capture(log, level, format, &arguments, &binding); \
+		va_end(arguments); \
+		if (captured == CAPTURE_AS_TEXT) { \
+			va_start(arguments, format); \
+			record_text(binding, format, arguments); \
+			va_end(arguments); \
+		} \
+		if (captured == CAPTURE_OFF || opensm_keeps(active)) { \
+			va_start(arguments, format); \
+			pass_on(log, level, module, format, arguments); \
+			va_end(arguments); \
+		} \
+	} while (0)
+
+void take_osm_log(struct opensm_log *log, uint8_t level, const char *format, ...)
+{
+	TAKE_MESSAGE(log, level, OPENSM_NO_MODULE, format);
+}
+
+void take_osm_log_v2(struct opensm_log *log, uint8_t level, int module, const char *format, ...)
+{
+	TAKE_MESSAGE(log, level, module, format);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * `madtrace record` is two processes. The front is the one that the user started: it stands in for
+ * the command, passes signals on and returns its status. The recorder is the command's parent, and
+ * lives on behind a daemon. If either is killed, the other and the command carry on.
+ */
+#ifndef CLI_RECORD_H
+#define CLI_RECORD_H
+
+#include <signal.h>
+
+#include "trace/writer.h"
+
+struct record_options {
+	const char *path;
+	bool force;
+	bool wait; /* stay in the foreground behind a daemon */
+	enum compression compression;
+	struct session_options session;
+	char **command;
+};
+
+/* What the command is to inherit, since we change these. */
+struct inherited_signals {
+	sigset_t mask;
+	struct sigaction on_child;
+};
+
+enum recorder_news {
+	NEWS_STARTED,  /* the value is the command's PID */
+	NEWS_ENDED,    /* the value is its wait status */
+	NEWS_DETACHED, /* the recorder goes on in the background */
+};
+
+struct recorder_message {
+	enum recorder_news news;
+	int value;
+};
+
+/* These return the exit status of their process. */
+int run_front(struct record_options *options);
+int run_recorder(struct record_options *options, const struct inherited_signals *signals, int to_front);
+
+/* Creates the file with mode 0600, and sets the path if there is none. -1 after a complaint. */
+int open_recording(struct record_options *options);
+
+/* Sets LD_PRELOAD for the command. False after a complaint. */
+bool add_preload(void);
+
+#endif

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * What is known of the fabric so far. A node that a request has reached, but that has not said
+ * who it is, stands in as an anonymous one; once it is identified, the two become one.
+ */
+#ifndef FABRIC_FABRIC_H
+#define FABRIC_FABRIC_H
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "base/table.h"
+
+enum node_type {
+	NODE_UNKNOWN,
+	NODE_ADAPTER,
+	NODE_SWITCH,
+	NODE_ROUTER,
+};
+
+enum {
+	NODE_NAME_SIZE = 64
+};
+
+struct node_port {
+	struct node *peer; /* use node_peer() */
+	uint8_t peer_port; /* zero if it is not known */
+	bool is_down;
+};
+
+struct node {
+	uint64_t guid; /* zero while it is anonymous */
+	uint64_t port_guid;
+	uint32_t index; /* dense, for those who keep something for each node */
+	uint16_t lid;
+	uint8_t type;
+	uint8_t port_count;
+	uint16_t port_slots;
+	struct node_port *ports;
+	uint8_t *forwarding; /* the port for each LID, plus one */
+	uint32_t forwarding_size;
+	struct node *same_as;
+	char *first_route; /* what an anonymous node is called by */
+	char name[NODE_NAME_SIZE + 1];
+};
+
+struct fabric {
+	struct node **nodes;
+	uint32_t node_count;
+	struct table by_guid;
+	struct table by_port_guid;
+	struct table by_lid;
+	size_t forwarding_bytes;
+};
+
+void fabric_release(struct fabric *fabric);
+
+/* The node that this one has turned out to be. */
+static inline struct node *node_resolve(struct node *node)
+{
+	while (node && node->same_as)
+		node = node->same_as;
+	return node;
+}
+
+static inline struct node *node_peer(const struct node *node, unsigned port)
+{
+	return port < node->port_slots ? node_resolve(node->ports[port].peer) : NULL;
+}
+
+static inline uint8_t node_peer_port(const struct node *node, unsigned port)
+{
+	return port < node->port_slots ? node->ports[port].peer_port : 0;
+}
+
+/* These add an anonymous node if there is none yet. */
+struct node *fabric_node_of_port(struct fabric *fabric, uint64_t port_guid);
+/* `origin` is the GUID of the local port: ports in different subnets use the same LIDs. */
+struct node *fabric_node_of_lid(struct fabric *fabric, uint64_t origin, uint16_t lid);
+/* `ports` has the way out of each node from the origin on. */
+struct node *fabric_follow(struct fabric *fabric, uint64_t origin, const uint8_t *ports, size_t count);
+
+/* Notes that `seen` has this GUID, unless it has another. Returns the node that has it. */
+struct node *fabric_identify(struct fabric *fabric, struct node *seen, uint64_t guid, uint64_t port_guid);
+void fabric_link(struct node *from, uint8_t from_port, struct node *to, uint8_t to_port);
+void fabric_set_lid(struct fabric *fabric, uint64_t origin, uint16_t lid, struct node *node);
+void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t first_lid, const uint8_t *ports, size_t count);
+struct node_port *node_port(struct node *node, uint8_t port);
+
+/* Its description, or else the best that is known of it. The text is the node's own: escape it. */
+void node_add_name(const struct node *node, struct buffer *out);
+/* "switch", "host", "router" or "node". */
+const char *node_kind(const struct node *node);
+
+#endif

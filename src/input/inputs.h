@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The files named on a command line, read as one stream in order of time. */
+#ifndef INPUT_INPUTS_H
+#define INPUT_INPUTS_H
+
+#include "store/recording.h"
+
+struct input {
+	const char *path;
+	struct recording *recording;
+	const struct record *next;
+	bool can_be_reread;
+};
+
+struct inputs {
+	struct input *files;
+	size_t count;
+	struct input *current; /* the file of the record last returned */
+};
+
+#define FOREACH_INPUT(input, inputs) \
+	for (struct input *input = (inputs)->files; input < (inputs)->files + (inputs)->count; input++)
+
+/* "-" is standard input. On failure it complains, and there is nothing to close. */
+bool inputs_open(struct inputs *inputs, char *const *paths, size_t count);
+void inputs_close(struct inputs *inputs);
+
+/* Before the first record. */
+void inputs_select(struct inputs *inputs, const struct recording_query *query);
+
+/* NULL at the end. The record is good until the next call. */
+const struct record *inputs_next(struct inputs *inputs);
+
+bool inputs_can_be_reread(const struct inputs *inputs);
+
+/* Of the file that starts first. */
+const struct recording_summary *inputs_earliest(const struct inputs *inputs);
+
+/* After the last record: how many are missing, for any reason. */
+uint64_t inputs_lost(const struct inputs *inputs);
+
+/* After the last record: complains of whatever is missing. False if a file could not be read. */
+bool inputs_report_gaps(const struct inputs *inputs);
+
+#endif

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "mad/names.h"
+
+#include <infiniband/umad_str.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "mad/layout.h"
+#include "mad/mad.h"
+
+static const struct familiar_class {
+	uint8_t class;
+	const char *alias;
+	const char *purpose;
+} familiar_classes[] = {
+	{ CLASS_SMP_DIRECTED, "smp", "fabric setup" },
+	{ CLASS_SMP_LID, "smp", "fabric setup" },
+	{ CLASS_SA, "sa", "queries to the SM" },
+	{ CLASS_PERF, "perfmgt", "port counters" },
+	{ CLASS_CM, "cm", "connections" },
+	{ CLASS_CONGESTION, "cc", "congestion control" },
+};
+
+static const struct familiar_class *find_familiar(uint8_t class)
+{
+	FOREACH(familiar, familiar_classes)
+		if (familiar->class == class)
+			return familiar;
+	return NULL;
+}
+
+/* libibumad says "<unknown>". */
+static const char *name_or_number(const char *name, unsigned number, int digits, struct spare_name *spare)
+{
+	if (name && name[0] != '<')
+		return name;
+	snprintf(spare->text, sizeof(spare->text), "0x%0*x", digits, number);
+	return spare->text;
+}
+
+const char *mad_class_name(uint8_t class, struct spare_name *spare)
+{
+	/* libibumad misspells this one. */
+	return name_or_number(class == CLASS_CONGESTION ? "CongestionMgt" : umad_class_str(class), class, 2, spare);
+}
+
+const char *mad_class_purpose(uint8_t class)
+{
+	const struct familiar_class *familiar = find_familiar(class);
+
+	return familiar ? familiar->purpose : NULL;
+}
+
+const char *mad_method_name(uint8_t class, uint8_t method, struct spare_name *spare)
+{
+	return name_or_number(umad_method_str(class, method), method, 2, spare);
+}
+
+const char *mad_attribute_name(uint8_t class, uint16_t attribute, struct spare_name *spare)
+{
+	const struct mad_attribute *known = mad_find_attribute(class, attribute);
+
+	return name_or_number(known ? known->name : NULL, attribute, 4, spare);
+}
+
+const char *mad_status_name(uint8_t class, uint16_t status)
+{
+	if (!status || status & 0x1f)
+		return umad_common_mad_status_str(htobe16(status));
+	return class == CLASS_SA && status >> 8 ? umad_sa_mad_status_str(htobe16(status)) : "Class-specific error";
+}
+
+bool mad_class_is_called(uint8_t class, const char *name)
+{
+	const struct familiar_class *familiar = find_familiar(class);
+	struct spare_name spare;
+
+	return !strcasecmp(name, mad_class_name(class, &spare)) || (familiar && !strcasecmp(name, familiar->alias));
+}
+
+bool mad_attribute_name_exists(const char *name)
+{
+	for (unsigned class = 0; class <= UINT8_MAX; class++)
+		for (const struct mad_attribute *at = mad_class_layout((uint8_t)class)->attributes; at->name; at++)
+			if (!strcasecmp(at->name, name))
+				return true;
+	for (const struct mad_attribute *at = common_attributes; at->name; at++)
+		if (!strcasecmp(at->name, name))
+			return true;
+	return false;
+}

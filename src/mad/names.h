@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Classes, methods, attributes and statuses in words. What has no name is given in hex. */
+#ifndef MAD_NAMES_H
+#define MAD_NAMES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Room for a number that stands in for a name. */
+struct spare_name {
+	char text[8];
+};
+
+const char *mad_class_name(uint8_t class, struct spare_name *spare);
+/* What the class is for, to someone who does not know MADs; or NULL. */
+const char *mad_class_purpose(uint8_t class);
+const char *mad_method_name(uint8_t class, uint8_t method, struct spare_name *spare);
+const char *mad_attribute_name(uint8_t class, uint16_t attribute, struct spare_name *spare);
+const char *mad_status_name(uint8_t class, uint16_t status);
+
+/* By its name, or a short one such as "smp" or "sa", in any letter case. */
+bool mad_class_is_called(uint8_t class, const char *name);
+/* Whether any class has an attribute of that name. */
+bool mad_attribute_name_exists(const char *name);
+
+#endif

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "mad/walk.h"
+
+enum {
+	SA_ATTRIBUTE_OFFSET = 44,
+	NOTICE_HEAD_BITS = 80,
+	OPA_KEYED_SIZE = 32,
+};
+
+static bool is_table(const uint8_t *mad, size_t size)
+{
+	return mad_class(mad) == CLASS_SA && size >= SA_DATA &&
+	       (mad_method(mad) == METHOD_GET_TABLE_RESP || mad_method(mad) == METHOD_GET_MULTI_RESP);
+}
+
+struct mad_records mad_find_records(const uint8_t *mad, size_t size)
+{
+	const struct mad_attribute *attribute = mad_find_attribute(mad_class(mad), mad_attribute(mad));
+	const size_t offset = mad_is_infiniband(mad) ? mad_class_layout(mad_class(mad))->data_offset : OPA_KEYED_SIZE;
+	struct mad_records records = {
+		.layout = attribute && mad_is_infiniband(mad) ? attribute->layout : NULL,
+		.data_offset = offset,
+		.first = (ptrdiff_t)offset,
+		.count = size > offset,
+	};
+
+	if (!records.count || !mad_is_infiniband(mad) || !is_table(mad, size))
+		return records;
+	records.stride = load_be16(mad + SA_ATTRIBUTE_OFFSET) * (size_t)8;
+	if (!records.stride)
+		return records;
+	if (mad_is_rmpp(mad, size) && size <= MAD_SIZE && rmpp_segment(mad) > 1)
+		records.first -= (ptrdiff_t)((rmpp_segment(mad) - 1ULL) * (MAD_SIZE - SA_DATA) % records.stride);
+	records.count = howmany((size_t)((ptrdiff_t)size - records.first), records.stride);
+	return records;
+}
+
+bool mad_walk_holds(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit)
+{
+	return bit >= walk->first_bit && (size_t)bit + field->bits * (size_t)MAX(field->count, 1) <= walk->size * 8;
+}
+
+static const struct mad_layout *inner_layout(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit)
+{
+	if (field->kind == MAD_NESTED)
+		return field->layout;
+	if (field->kind == MAD_DETAILS && bit - NOTICE_HEAD_BITS >= walk->first_bit && (size_t)bit <= walk->size * 8)
+		return notice_details(mad_class(walk->mad), walk->mad + (bit - NOTICE_HEAD_BITS) / 8);
+	return NULL;
+}
+
+static void walk_layout(const struct mad_walk *walk, const struct mad_layout *layout, ptrdiff_t start)
+{
+	for (const struct mad_field *field = layout->fields; field < layout->fields + layout->count; field++) {
+		if (walk->keys_only && field->kind < MAD_KEY)
+			continue;
+
+		const ptrdiff_t bit = start + field->offset;
+		const struct mad_layout *inner = inner_layout(walk, field, bit);
+
+		if (inner)
+			walk_layout(walk, inner, bit);
+		else if (!walk->keys_only || field->kind == MAD_KEY)
+			walk->visit(walk, field, bit);
+	}
+}
+
+void mad_walk_header(struct mad_walk *walk)
+{
+	const uint8_t class = mad_class(walk->mad);
+
+	walk->first_bit = 0;
+	if (!walk->keys_only)
+		walk_layout(walk, &common_header, 0);
+	/* An Omni-Path SMP has its route elsewhere, but its M_Key in the same place. */
+	walk_layout(walk, mad_class_layout(mad_is_smp(walk->mad) && !mad_is_infiniband(walk->mad) ? CLASS_SMP_LID : class)->header, 0);
+}
+
+void mad_walk_record(struct mad_walk *walk, const struct mad_records *records, size_t index)
+{
+	walk->first_bit = (ptrdiff_t)records->data_offset * 8;
+	walk_layout(walk, records->layout, (records->first + (ptrdiff_t)(index * records->stride)) * 8);
+}
+
+uint64_t mad_bits(const uint8_t *mad, size_t bit, unsigned bits)
+{
+	const size_t end = bit + bits;
+	uint64_t value = 0;
+
+	for (size_t at = bit / 8; at < howmany(end, 8); at++)
+		value = value << 8 | mad[at];
+	return value >> (-end & 7) & UINT64_MAX >> (64 - bits);
+}

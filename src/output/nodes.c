@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "output/nodes.h"
+
+#include "output/json.h"
+
+void add_node_name(struct buffer *out, const struct node *node)
+{
+	const size_t start = out->size;
+
+	node_add_name(node, out);
+	escape_from(out, start, ESCAPE_LINE);
+}
+
+void json_node_identity(struct buffer *out, const struct node *node)
+{
+	if (node && node->guid)
+		json_identifier(out, "guid", node->guid);
+	else
+		json_null(out, "guid");
+	json_string(out, "name", node && node->name[0] ? node->name : NULL);
+}
+
+void json_node(struct buffer *out, const struct node *node)
+{
+	json_node_identity(out, node);
+	json_if_known(out, "lid", node && node->lid ? node->lid : -1);
+}

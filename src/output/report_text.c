@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <inttypes.h>
+
+#include "mad/names.h"
+#include "output/escape.h"
+#include "output/info_view.h"
+#include "output/nodes.h"
+#include "output/report_view.h"
+#include "output/units.h"
+
+enum {
+	SCREEN_WIDTH = 80,
+	LABEL_WIDTH = 28,
+	FINDINGS_SHOWN = 4,
+	ROWS_SHOWN = 4,
+};
+
+/* Escapes the text, and breaks it into lines between words. The first line is begun already. */
+static void add_wrapped(struct buffer *out, const char *text, size_t indent)
+{
+	struct buffer safe = { 0 };
+
+	add_escaped(&safe, text);
+	text = buffer_text(&safe);
+	for (size_t column = indent; *text; text += strspn(text, " ")) {
+		const size_t word = strcspn(text, " ");
+
+		if (column > indent && column + 1 + word >= SCREEN_WIDTH) {
+			buffer_add_char(out, '\n');
+			buffer_fill(out, ' ', column = indent);
+		}
+		buffer_fill(out, ' ', column > indent);
+		buffer_add(out, text, word);
+		column += word + (column > indent);
+		text += word;
+	}
+	buffer_add_char(out, '\n');
+	buffer_free(&safe);
+}
+
+/* Prints and empties a paragraph. */
+static void add_paragraph(struct buffer *out, struct buffer *text)
+{
+	add_wrapped(out, buffer_text(text), 0);
+	text->size = 0;
+}
+
+/* For a node whose description was lost, a neighbour helps to find it. */
+static void add_neighbour(struct buffer *out, const struct node *node)
+{
+	for (unsigned port = 0; port < node->port_slots; port++) {
+		if (node_peer_port(node, port) && node_peer(node, port)->name[0]) {
+			buffer_add_text(out, "It gave no name; it is cabled to ");
+			add_node_name(out, node_peer(node, port));
+			buffer_printf(out, " port %u", node_peer_port(node, port));
+			return;
+		}
+	}
+	buffer_add_text(out, "It gave no name");
+}
+
+static void add_suspect_addresses(struct buffer *out, const struct finding *finding)
+{
+	for (size_t i = 0; i < MIN(finding->suspect_count, 3); i++) {
+		const struct node *node = finding->suspects[i].node;
+
+		if (finding->suspects[i].is_cable || !node->guid)
+			continue;
+		buffer_add_text(out, "   ");
+		if (node->name[0]) {
+			add_node_name(out, node);
+			buffer_printf(out, ": GUID 0x%016" PRIx64, node->guid);
+		} else {
+			add_neighbour(out, node);
+		}
+		if (node->lid)
+			buffer_printf(out, ", LID %u", node->lid);
+		buffer_add_char(out, '\n');
+	}
+}
+
+static void add_findings(struct buffer *out, const struct diagnosis *diagnosis, size_t most)
+{
+	const struct findings *findings = &diagnosis->findings;
+
+	if (!findings->count) {
+		buffer_add_text(out, diagnosis->statistics.total.lost_sends ?
+			"No findings: the losses are too few, or too scattered, to name a suspect.\n\n" : "No findings.\n\n");
+		return;
+	}
+	for (size_t i = 0; i < MIN(findings->count, most); i++) {
+		struct finding *finding = findings->list[i];
+
+		buffer_printf(out, "Finding %zu of %zu: %s\n   ", i + 1, findings->count, finding->kind);
+		add_wrapped(out, buffer_text(&finding->summary), 3);
+		add_suspect_addresses(out, finding);
+		buffer_printf(out, "   Next: %s\n\n", buffer_text(&finding->next_step));
+	}
+	if (findings->count > most)
+		buffer_printf(out, "%zu more findings: add --all to see them.\n\n", findings->count - most);
+}
+
+static void add_totals(struct buffer *text, const struct statistics *statistics)
+{
+	static const char *const words[OUTCOME_COUNT] = {
+		"answered", "answered with an error", "rejected", "timed out", "could not be sent", "cancelled",
+		"needed no reply", "with no known outcome",
+	};
+	const struct tally *total = &statistics->total;
+	const char *separator = ": ";
+
+	buffer_printf(text, "%" PRIu64 " requests in %" PRIu64 " management packets (MADs)", total->transactions, statistics->mads);
+	for (size_t outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+		if (total->outcomes[outcome]) {
+			buffer_printf(text, "%s%" PRIu64 " %s", separator, total->outcomes[outcome], words[outcome]);
+			separator = ", ";
+		}
+	}
+	if (total->retries)
+		buffer_printf(text, "; %" PRIu64 " retries", total->retries);
+	buffer_add_char(text, '.');
+}
+
+static void add_setup_failure(struct buffer *text, const struct setup_failure *failure)
+{
+	const struct observation *seen = &failure->first;
+	struct spare_name spare;
+
+	if (seen->kind == OBSERVED_OPEN_FAILED)
+		buffer_add_text(text, "Could not open ");
+	else
+		buffer_printf(text, "Registration for class %s (0x%02x) failed on ", mad_class_name(seen->mgmt_class, &spare), seen->mgmt_class);
+	buffer_printf(text, "%s port %u", seen->local.device[0] ? seen->local.device : "the default device,", seen->local.port);
+	if (seen->link_layer[0])
+		buffer_printf(text, " (%s)", seen->link_layer);
+	buffer_printf(text, ": %s", strerror(seen->error));
+	if (failure->count > 1)
+		buffer_printf(text, ", %" PRIu64 " times", failure->count);
+	buffer_add_char(text, '.');
+}
+
+static void label_class(struct buffer *out, const struct group *group)
+{
+	struct spare_name spare;
+
+	buffer_add_text(out, mad_class_name(group->class, &spare));
+	if (mad_class_purpose(group->class))
+		buffer_printf(out, " (%s)", mad_class_purpose(group->class));
+}
+
+static void label_attribute(struct buffer *out, const struct group *group)
+{
+	struct spare_name spare;
+
+	buffer_printf(out, "%s ", mad_class_name(group->class, &spare));
+	buffer_add_text(out, mad_attribute_name(group->class, group->attribute, &spare));
+}
+
+static void label_node(struct buffer *out, const struct group *group)
+{
+	add_node_name(out, group->node);
+}
+
+static void add_figures(struct buffer *out, const struct tally *tally)
+{
+	static const double percents[] = { 50, 99, 100 };
+
+	buffer_printf(out, " %9" PRIu64 " %6" PRIu64 " %5.1f%%", tally->transactions, tally->lost_sends, 100 * tally_loss(tally));
+	FOREACH(percent, percents) {
+		const size_t start = out->size;
+
+		add_duration(out, tally_percentile(tally, *percent));
+		align_from(out, start, 9);
+	}
+	buffer_add_char(out, '\n');
+}
+
+static void add_table(struct buffer *out, const char *title, const struct groups *groups,
+		      void (*label)(struct buffer *, const struct group *), size_t most)
+{
+	size_t start = out->size;
+
+	if (!groups->count)
+		return;
+	buffer_printf(out, "By %s", title);
+	if (groups->count > most)
+		buffer_printf(out, " (%zu of %zu)", most, groups->count);
+	align_from(out, start, -LABEL_WIDTH - 1);
+	buffer_printf(out, " %9s %6s %6s%9s%9s%9s\n", "requests", "lost", "loss", "median", "99%", "slowest");
+	for (size_t i = 0; i < MIN(groups->count, most); i++) {
+		buffer_add_char(out, ' ');
+		start = out->size;
+		label(out, groups->sorted[i]);
+		align_from(out, start, -LABEL_WIDTH);
+		add_figures(out, &groups->sorted[i]->tally);
+	}
+}
+
+void add_report_text(struct buffer *out, const struct diagnosis *diagnosis, const struct inputs *inputs, bool all)
+{
+	const struct statistics *statistics = &diagnosis->statistics;
+	const size_t rows = all ? SIZE_MAX : ROWS_SHOWN;
+	struct buffer text = { 0 };
+
+	add_findings(out, diagnosis, all ? SIZE_MAX : FINDINGS_SHOWN);
+	add_totals(&text, statistics);
+	add_paragraph(out, &text);
+	TABLE_FOREACH(const struct setup_failure, failure, &diagnosis->setup_failures) {
+		add_setup_failure(&text, failure);
+		add_paragraph(out, &text);
+	}
+	if (inputs_lost(inputs)) {
+		buffer_printf(&text, "%" PRIu64 " records were lost, so these counts are not complete.", inputs_lost(inputs));
+		add_paragraph(out, &text);
+	}
+	buffer_fill(out, '\n', statistics->classes.count > 0);
+	add_table(out, "class", &statistics->classes, label_class, rows);
+	add_table(out, "attribute", &statistics->attributes, label_attribute, rows);
+	add_table(out, "node", &statistics->nodes, label_node, rows);
+	buffer_add_char(out, '\n');
+	for (size_t i = 0; i < MIN(inputs->count, rows); i++) {
+		describe_recording(&text, inputs->files[i].recording);
+		add_paragraph(out, &text);
+	}
+	buffer_free(&text);
+}

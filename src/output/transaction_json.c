@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "mad/names.h"
+#include "output/json.h"
+#include "output/mad_fields.h"
+#include "output/nodes.h"
+#include "output/transaction_view.h"
+
+static void add_route(struct buffer *out, struct fabric *fabric, const struct destination *destination)
+{
+	const size_t start = json_begin_string(out, "route");
+	struct route route;
+
+	destination_add_route(destination, out);
+	json_end_string(out, start);
+	route_find(fabric, destination, &route);
+	json_open(out, "hops", '[');
+	for (size_t i = 0; i < route.count; i++) {
+		json_open(out, NULL, '{');
+		json_node_identity(out, route.hops[i].from);
+		json_unsigned(out, "port", route.hops[i].port);
+		json_close(out, '}');
+	}
+	json_close(out, ']');
+}
+
+static void add_peer(struct buffer *out, struct fabric *fabric, const struct placed_transaction *placed)
+{
+	const struct address *peer = &placed->transaction->peer;
+
+	json_open(out, "peer", '{');
+	if (placed->destination.lid) {
+		json_node_identity(out, placed->peer);
+		json_unsigned(out, "lid", placed->destination.lid);
+	} else {
+		json_node(out, placed->peer);
+	}
+	json_unsigned(out, "qp", peer->qpn);
+	json_unsigned(out, "sl", peer->sl);
+	if (peer->has_gid) {
+		const size_t start = json_begin_string(out, "gid");
+
+		buffer_add_gid(out, peer->gid);
+		json_end_string(out, start);
+	}
+	if (placed->destination.is_directed)
+		add_route(out, fabric, &placed->destination);
+	json_close(out, '}');
+}
+
+static void add_local(struct buffer *out, const struct transaction *transaction)
+{
+	json_string(out, "direction", transaction->incoming ? "in" : "out");
+	json_unsigned(out, "pid", transaction->local.pid);
+	json_string(out, "device", transaction->local.device);
+	json_unsigned(out, "port", transaction->local.port);
+	json_unsigned(out, "agent", transaction->local.agent);
+	json_if_known(out, "timeout_ms", transaction->incoming ? -1 : transaction->timeout_ms);
+	json_if_known(out, "retries_allowed", transaction->incoming ? -1 : (int64_t)transaction->retries_allowed);
+}
+
+static void add_result(struct buffer *out, const struct transaction *transaction)
+{
+	json_string(out, "outcome", outcome_name(transaction->outcome));
+	json_unsigned(out, "retries", transaction->retries);
+	json_if_known(out, "latency_ns", transaction->latency_ns);
+	json_if_known(out, "status", transaction->reply_size ? mad_status(transaction->reply) : -1);
+	if (transaction->outcome == OUTCOME_ERROR_STATUS)
+		json_string(out, "error", mad_status_name(mad_class(transaction->reply), mad_status(transaction->reply)));
+	if (transaction->outcome == OUTCOME_SEND_FAILED)
+		json_string(out, "error", strerror(transaction->error));
+	if (transaction->late_reply)
+		json_bool(out, "late_reply", true);
+}
+
+void add_transaction_json(struct buffer *out, struct fabric *fabric, const struct placed_transaction *placed, bool verbose)
+{
+	const struct transaction *transaction = placed->transaction;
+	const uint8_t *mad = transaction_mad(transaction);
+	const uint8_t class = mad_class(mad);
+	struct spare_name spare;
+
+	json_open(out, NULL, '{');
+	json_time(out, "time", transaction->time);
+	json_string(out, "class", mad_class_name(class, &spare));
+	json_string(out, "method", mad_method_name(class, mad_method(mad), &spare));
+	json_string(out, "attribute", mad_attribute_name(class, mad_attribute(mad), &spare));
+	json_unsigned(out, "modifier", mad_modifier(mad));
+	json_identifier(out, "tid", mad_tid(mad));
+	add_result(out, transaction);
+	add_peer(out, fabric, placed);
+	add_local(out, transaction);
+	if (verbose && transaction->request_size)
+		add_mad_json(out, "request", transaction->request, transaction->request_size);
+	if (verbose && transaction->reply_size)
+		add_mad_json(out, "reply", transaction->reply, transaction->reply_size);
+	buffer_add_text(out, "}\n");
+}
