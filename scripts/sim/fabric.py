@@ -91,7 +91,7 @@ class Fabric:
     def run(self, command: Command, host: str = "H0", check: bool = True) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
             command, cwd=self.dir, env=self.env | {"SIM_HOST": host}, stdin=subprocess.DEVNULL,
-            capture_output=True, text=True, errors="replace", check=check, timeout=300,
+            capture_output=True, text=True, errors="replace", check=check, timeout=120,
         )
 
     def start(self, command: Command) -> subprocess.Popen[bytes]:

@@ -93,7 +93,7 @@ static bool is_echo(const struct engine *engine, const struct observation *seen,
 	for (int tried = 0; sent && tried < CHAIN_MAX; sent = sent->next_in_chain, tried++) {
 		const uint16_t sender = sent->transaction.local.lid;
 
-		if (sent->transaction.request_size && asks_the_same(sent, seen) && (mad_is_directed(seen->mad) || !sender || sender == seen->peer.lid))
+		if (sent->transaction.local.handle != seen->local.handle && sent->transaction.request_size && asks_the_same(sent, seen) && (mad_is_directed(seen->mad) || !sender || sender == seen->peer.lid))
 			return true;
 	}
 	return false;

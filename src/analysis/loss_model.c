@@ -13,6 +13,7 @@
 #define LOSS_LEAST 1e-5
 #define LOSS_MOST 0.999
 #define BACKGROUND_MOST 2e-3
+#define SURVIVAL_UNEXPLAINED 0.97
 
 /* Of the failure's lost requests, if one survives with this chance. */
 static double log_likelihood(const struct failure *failure, double survival)
@@ -24,6 +25,12 @@ static double log_likelihood(const struct failure *failure, double survival)
 	return run ? earlier + log(exp(run * log_loss) + DEAD_END_PRIOR) : earlier;
 }
 
+/* A probe that led nowhere speaks against a switch only if nothing else accounts for it. */
+static double weight_of(const struct exposure *exposure)
+{
+	return exposure->chance == 1 || exposure->failure->survival > SURVIVAL_UNEXPLAINED ? exposure->chance : 0;
+}
+
 /* With this loss at an element that the model leaves out, and leaving out constant terms. */
 static double score(const struct element *element, double loss)
 {
@@ -32,7 +39,7 @@ static double score(const struct element *element, double loss)
 	for (size_t i = 0; i < element->exposure_count; i++) {
 		const struct exposure *exposure = &element->exposures[i];
 
-		sum += log_likelihood(exposure->failure, exposure->failure->survival * (1 - exposure->chance * loss));
+		sum += log_likelihood(exposure->failure, exposure->failure->survival * (1 - weight_of(exposure) * loss));
 	}
 	return sum;
 }
@@ -105,7 +112,7 @@ static bool may_be_lossy(const struct loss_graph *graph, const struct element *e
 	for (size_t i = 0; i < element->exposure_count; i++) {
 		const struct exposure *exposure = &element->exposures[i];
 
-		lost += exposure->chance * (double)exposure->failure->target->lost;
+		lost += weight_of(exposure) * (double)exposure->failure->target->lost;
 		intermittent |= graph->last_heard[exposure->failure->end->index] != INT64_MIN;
 	}
 	return intermittent && lost >= LOSSES_LEAST;

@@ -1,21 +1,18 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "analysis/next_step.h"
 
-#include <inttypes.h>
-
 void suggest_counters(struct finding *finding, const struct suspect *suspect)
 {
 	const struct node *node = suspect->node;
 	struct buffer *out = &finding->next_step;
 
-	if (suspect->is_cable && node->lid)
-		buffer_printf(out, "perfquery %u %u", node->lid, suspect->port);
-	else if (node->port_guid)
-		buffer_printf(out, "ibqueryerrors --report-port -G 0x%016" PRIx64, node->port_guid);
-	else if (node->lid)
-		buffer_printf(out, "perfquery -a %u", node->lid);
-	else
+	/* Counters are read by LID, and the subnet manager gives none to a node that it has dropped. */
+	if (!node->lid)
 		buffer_add_text(out, "ibqueryerrors --report-port");
+	else if (suspect->is_cable)
+		buffer_printf(out, "perfquery %u %u", node->lid, suspect->port);
+	else
+		buffer_printf(out, node->type == NODE_SWITCH ? "perfquery -a %u" : "perfquery %u", node->lid);
 }
 
 void suggest_probe(struct finding *finding, const struct target *target)

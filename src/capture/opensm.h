@@ -3,30 +3,12 @@
 #ifndef CAPTURE_OPENSM_H
 #define CAPTURE_OPENSM_H
 
-#include <pthread.h>
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "capture/opensm_interface.h"
 #include "capture/opensm_symbols.h"
 #include "trace/process.h"
-
-/* osm_log_t, as the verified versions lay it out. A test compares it with OpenSM's header. */
-struct opensm_log {
-	uint8_t level;
-	struct {
-		pthread_mutex_t mutex;
-		int state;
-	} lock;
-	unsigned long count;
-	unsigned long max_size;
-	int flush;
-	FILE *out_port;
-	int accum_log_file;
-	int daemon;
-	char *log_file_name;
-	char *log_prefix;
-	uint8_t per_module[256];
-};
 
 #define OPENSM_LIBRARY "libopensm.so"
 

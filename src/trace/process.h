@@ -24,6 +24,9 @@ extern struct process this_process __attribute__((visibility("hidden")));
 /* NULL while nothing records. Joins the session of SESSION_VARIABLE on the first call. */
 struct session *process_session(void);
 
+/* The session must stay mapped for as long as the process lives. */
+void process_use_session(struct session *session);
+
 static inline uint32_t current_generation(void)
 {
 	return atomic_load_explicit(&this_process.generation, memory_order_acquire);

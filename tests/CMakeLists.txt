@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: BSD-2-Clause
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(IBMAD REQUIRED IMPORTED_TARGET libibmad)
+find_path(OPENSM_INCLUDE_DIR opensm/osm_log.h PATH_SUFFIXES infiniband REQUIRED)
+
+add_library(test_support STATIC unit/support.c)
+target_link_libraries(test_support PUBLIC madtrace_analysis PkgConfig::CMOCKA)
+
+foreach(name engine escape keys layouts message ring selection store)
+	add_executable(test_${name} unit/test_${name}.c)
+	target_link_libraries(test_${name} PRIVATE test_support)
+	add_test(NAME ${name} COMMAND test_${name})
+	set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()
+target_link_libraries(test_layouts PRIVATE PkgConfig::IBMAD)
+
+# Programs and libraries for the system tests to record.
+add_executable(opensm_user programs/opensm_user.c)
+target_include_directories(opensm_user SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
+target_include_directories(opensm_user PRIVATE ../src ../include)
+target_link_libraries(opensm_user PRIVATE opensm osmcomp)
+
+add_library(kernel_like_umad SHARED programs/kernel_like_umad.c)
+add_library(other_opensm SHARED programs/other_opensm.c)
+set_target_properties(kernel_like_umad other_opensm PROPERTIES
+	C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY stand-ins)
+set_target_properties(kernel_like_umad PROPERTIES OUTPUT_NAME ibumad SOVERSION 3)
+set_target_properties(other_opensm PROPERTIES OUTPUT_NAME opensm SOVERSION 99)
+
+add_executable(umad_user programs/umad_user.c)
+target_link_libraries(umad_user PRIVATE kernel_like_umad other_opensm Threads::Threads)

@@ -1,0 +1,142 @@
+# SPDX-License-Identifier: BSD-2-Clause
+"""Faults injected into ibsim, and what the report makes of them."""
+
+import random
+import re
+import shlex
+
+import pytest
+from harness import MADTRACE, record_command, report, running_sm
+
+from sim import topology as shapes
+from sim.trials import random_topology, random_trial, run_trial
+
+
+def suspects(finding):
+    def name(suspect):
+        if suspect["type"] == "node":
+            return suspect["name"]
+        return "-".join(sorted(f"{end['name']}:{end['port']}" for end in suspect["ends"]))
+
+    return {name(suspect) for suspect in finding["suspects"]}
+
+
+def recorded(fabric, file, script, **options):
+    fabric.run(record_command(file, ["sh", "-c", script]), check=False, **options)
+    return report(file)["findings"]
+
+
+def sweeps(fabric, count):
+    return ";".join([shlex.join(fabric.opensm("-o"))] * count)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_healthy_fabric_has_no_findings(seed):
+    assert run_trial(MADTRACE, random_topology(random.Random(seed)), {}, 2).report["findings"] == []
+
+
+def test_healthy_diagnostics_have_no_findings(fabric, file):
+    with running_sm(fabric):
+        script = "ibnetdiscover; ibqueryerrors; iblinkinfo; saquery NR 3; vendstat -N 2; ibccquery CI 3; ibccquery CI 2; ibping -c 2 3"
+        assert recorded(fabric, file, script, host="H5") == []
+    assert report(file)["transactions"] > 500
+
+
+def test_random_faults_are_named():
+    """Chance decides which packets are lost, so one miss is allowed; scripts/bench has the rate."""
+    trials = [random_trial(MADTRACE, seed) for seed in range(1000, 1020)]
+    assert sum(trial.is_solved() for trial in trials) >= len(trials) - 1
+
+
+@pytest.mark.parametrize("switch", ["S0", "S7", "L0", "L20"])
+def test_a_switch_among_648_hosts(switch):
+    """S0 carries most of the subnet manager's routes: the failed ones end at healthy leaves."""
+    assert run_trial(MADTRACE, shapes.fat_tree(36, 36), {switch: 10}, 2).is_solved()
+
+
+@pytest.mark.parametrize(
+    ("topology", "faults"),
+    [
+        (shapes.fat_tree(16, 8), {"S3": 20, "S5": 20}),
+        (shapes.fat_tree(16, 8), {"L3": 10, "L6": 15}),
+        (shapes.fat_tree(16, 8), {"S0": 5, "L6": 20}),
+        (shapes.three_level_tree(8, 4), {"L9": 15, "H20": 30}),
+        (shapes.torus(5, 5, 3), {"T2-2": 20, (("H4", 1), ("T0-1", 2)): 25}),
+    ],
+)
+def test_two_faults_at_once(topology, faults):
+    trial = run_trial(MADTRACE, topology, faults, 16)
+    assert trial.is_solved()
+    assert [finding["kind"] for finding in trial.report["findings"]] == ["lossy_element"] * 2
+
+
+def test_a_host_and_its_only_cable_are_both_named(fabric, file):
+    fabric.drop("H14", 25)
+    (finding,) = recorded(fabric, file, sweeps(fabric, 16))
+    assert (finding["kind"], suspects(finding)) == ("lossy_element", {"H14", "H14:1-L2:3"})
+    assert finding["evidence"]["lost"] == report(file)["outcomes"]["timed_out"]
+
+
+def test_the_next_step_runs(fabric, file):
+    fabric.run(fabric.opensm("-o"))
+    fabric.drop("S2", 20)
+    (finding,) = recorded(fabric, file, sweeps(fabric, 6))
+    fabric.drop("S2", 0)
+    fabric.run(fabric.opensm("-o"))
+    assert re.search(r"PortRcvErrors:\.+[1-9]", fabric.run(shlex.split(finding["next_step"])).stdout)
+
+
+def test_lid_routed_losses_follow_the_forwarding_tables(fabric, file):
+    queries = "for lid in $(seq 1 48); do perfquery $lid 1; done"
+    fabric.run(record_command(file.with_name("sm.mtr"), fabric.opensm("-o")))
+    fabric.drop("S4", 30)
+    (blind,) = recorded(fabric, file, f"{queries}; {queries}; {queries}")[:1]
+    (informed,) = report(file.with_name("sm.mtr"), file)["findings"]
+    assert "S4" in suspects(informed) and informed["kind"] == "lossy_element"
+    assert "not show" in blind["summary"] or "on the way" in blind["summary"]
+
+
+def test_a_host_that_never_answers(fabric, file):
+    fabric.drop("H14", 100)
+    (finding,) = recorded(fabric, file, sweeps(fabric, 1))
+    assert (finding["kind"], suspects(finding)) == ("unreachable_node", {"L2:3-None:None"})
+    assert "LinkUp" in fabric.run(shlex.split(finding["next_step"])).stdout
+
+
+def test_a_switch_that_never_answers_is_one_finding(fabric, file):
+    fabric.drop("S3", 100)
+    (finding,) = recorded(fabric, file, sweeps(fabric, 4))
+    assert finding["kind"] == "unreachable_node"
+    assert suspects(finding) == {f"L{leaf}:10-None:None" for leaf in range(6)}
+
+
+def test_many_dead_hosts_do_not_make_their_switch_lossy(fabric, file):
+    for host in range(12, 17):
+        fabric.drop(f"H{host}", 100)
+    assert [finding["kind"] for finding in recorded(fabric, file, sweeps(fabric, 3))] == ["unreachable_node"]
+
+
+@pytest.mark.parametrize("node", ["H14", "L3", "S0"])
+def test_a_node_that_stops_answering(fabric, file, node):
+    before = file.with_name("before.mtr")
+    fabric.run(record_command(before, fabric.opensm("-o")))
+    fabric.drop(node, 100)
+    recorded(fabric, file, sweeps(fabric, 2))
+    (finding,) = report(before, file)["findings"]
+    assert finding["kind"] == "unreachable_node" and "stopped answering" in finding["summary"]
+    assert node in suspects(finding) and len(suspects(finding)) <= 2
+
+
+def test_a_dead_host_beside_a_lossy_switch(fabric, file):
+    fabric.drop("S2", 20)
+    fabric.drop("H14", 100)
+    lossy, dead = recorded(fabric, file, sweeps(fabric, 8))
+    assert "S2" in suspects(lossy) and lossy["kind"] == "lossy_element"
+    assert (dead["kind"], suspects(dead)) == ("unreachable_node", {"L2:3-None:None"})
+
+
+def test_a_query_to_a_missing_lid(fabric, file):
+    fabric.run(fabric.opensm("-o"))
+    (finding,) = recorded(fabric, file, "smpquery nodeinfo 2; smpquery nodeinfo 999")
+    assert (finding["kind"], finding["suspects"][0]["lid"]) == ("unreachable_node", 999)
+    assert report(file)["retries"] == 2
