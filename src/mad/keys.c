@@ -32,14 +32,14 @@ uint64_t mask_key(const uint32_t secret[4], uint64_t key)
 
 void mask_key_bytes(const uint32_t secret[4], uint8_t *key, size_t size)
 {
-	for (size_t at = 0; at < size; at += 8) {
-		const size_t part = MIN(size - at, 8);
-		uint8_t block[8] = { 0 };
+	uint8_t part[8] = { 0 };
 
-		memcpy(block, key + at, part);
-		store_be64(block, mask_key(secret, load_be64(block)));
-		memcpy(key + at, block, part);
-	}
+	for (; size >= 8; size -= 8, key += 8)
+		store_be64(key, mask_key(secret, load_be64(key)));
+	if (!size)
+		return;
+	store_be64(part, mask_key(secret, load_be64(memcpy(part, key, size))));
+	memcpy(key, part, size);
 }
 
 struct masking {
