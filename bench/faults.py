@@ -21,9 +21,24 @@ def run(build: Path, _scratch: Path) -> Iterator[Figure]:
     trials = [random_trial(madtrace, seed) for seed in seeds]
     for seed, trial in zip(seeds, trials, strict=True):
         if not trial.is_solved():
-            print(f"missed, seed {seed}: {trial.faults} in a {trial.topology.name}", file=sys.stderr)
+            print(
+                f"missed, seed {seed}: {trial.faults} in a {trial.topology.name}", file=sys.stderr
+            )
     suspects = sum(len(f["suspects"]) for trial in trials for f in trial.report["findings"])
-    yield Figure(f"faults named among at most 3 suspects, of {FAULTY}", sum(trial.is_solved() for trial in trials), "",
-                 f"{suspects / FAULTY:.1f} suspects each; seeds from {first}", at_least=98)
-    healthy = [run_trial(madtrace, random_topology(random.Random(seed)), {}, 2) for seed in seeds[:HEALTHY]]
-    yield Figure(f"findings on {HEALTHY} healthy fabrics", sum(len(trial.report["findings"]) for trial in healthy), "", "", at_most=0)
+    yield Figure(
+        f"faults named among at most 3 suspects, of {FAULTY}",
+        sum(trial.is_solved() for trial in trials),
+        "",
+        f"{suspects / FAULTY:.1f} suspects each; seeds from {first}",
+        at_least=98,
+    )
+    healthy = [
+        run_trial(madtrace, random_topology(random.Random(seed)), {}, 2) for seed in seeds[:HEALTHY]
+    ]
+    yield Figure(
+        f"findings on {HEALTHY} healthy fabrics",
+        sum(len(trial.report["findings"]) for trial in healthy),
+        "",
+        "",
+        at_most=0,
+    )

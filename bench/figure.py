@@ -18,9 +18,15 @@ class Figure:
             return [self.name, "", "", "skipped", self.detail]
         target, verdict = "", ""
         if self.at_most is not None:
-            target, verdict = f"<= {self.at_most:g}", "met" if self.value <= self.at_most else "MISSED"
+            target, verdict = (
+                f"<= {self.at_most:g}",
+                "met" if self.value <= self.at_most else "MISSED",
+            )
         if self.at_least is not None:
-            target, verdict = f">= {self.at_least:g}", "met" if self.value >= self.at_least else "MISSED"
+            target, verdict = (
+                f">= {self.at_least:g}",
+                "met" if self.value >= self.at_least else "MISSED",
+            )
         digits = 0 if self.value >= 100 or self.value == int(self.value) else 2
         return [self.name, f"{self.value:.{digits}f}{self.unit}", target, verdict, self.detail]
 

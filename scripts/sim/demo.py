@@ -30,7 +30,7 @@ def record_incident(madtrace: Path, tree: Topology, recording: Path) -> None:
         with fabric.start([madtrace, "record", "-f", "-o", recording, "--", *opensm]) as running:
             try:
                 wait_until(lambda: fabric.log_has("SUBNET UP"), "the first sweep")
-                say(f"The subnet is up. Now {LOSSY_SWITCH} starts to drop {PERCENT}% of its packets.")
+                say(f"The subnet is up. Now {LOSSY_SWITCH} drops {PERCENT}% of its packets.")
                 fabric.drop(LOSSY_SWITCH, PERCENT)
                 running.send_signal(signal.SIGHUP)
                 wait_until(lambda: fabric.log_has("ERR 5411", 25), "OpenSM to run into the fault")
@@ -42,12 +42,14 @@ def record_incident(madtrace: Path, tree: Topology, recording: Path) -> None:
 
 def compare_costs(madtrace: Path, tree: Topology, scratch: Path) -> None:
     record = [str(madtrace), "record", "-f", "-o", str(scratch), "--"]
-    ways = {
+    ways: dict[str, tuple[str, list[str]]] = {
         "OpenSM, default level": ("0x03", []),
         f"OpenSM -D {DEBUG}, text log": (DEBUG, []),
         f"OpenSM -D {DEBUG} under madtrace, with all MADs": (DEBUG, record),
     }
-    rounds = [[sweep(tree, level, prefix) for level, prefix in ways.values()] for _ in range(ROUNDS)]
+    rounds = [
+        [sweep(tree, level, prefix) for level, prefix in ways.values()] for _ in range(ROUNDS)
+    ]
     cpu = [median(cost.cpu for cost, _ in way) for way in zip(*rounds, strict=True)]
     sizes = [size for _, size in rounds[-1]]
     sizes[-1] += scratch.stat().st_size
@@ -65,7 +67,9 @@ def main() -> None:
     say(f"Simulating a {tree.name} of {len(tree.switches)} switches.\n")
     record_incident(madtrace, tree, recording)
     say(f"$ madtrace report {os.path.relpath(recording)}")
-    report = subprocess.run([madtrace, "report", recording], stdout=subprocess.PIPE, text=True, check=True)
+    report = subprocess.run(
+        [madtrace, "report", recording], stdout=subprocess.PIPE, text=True, check=True
+    )
     say(report.stdout.rstrip())
     if f"{LOSSY_SWITCH}: GUID" not in report.stdout:
         sys.exit(f"the report should have named {LOSSY_SWITCH}")

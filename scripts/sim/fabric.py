@@ -32,7 +32,11 @@ class Fabric:
         self.log = self.dir / "opensm.log"
         socket = f"madtrace-{uuid.uuid4().hex[:12]}"
         # A server's name would select ibsim's remote mode.
-        plain = {key: value for key, value in os.environ.items() if not key.startswith(("IBSIM_", "SIM_"))}
+        plain = {
+            key: value
+            for key, value in os.environ.items()
+            if not key.startswith(("IBSIM_", "SIM_"))
+        }
         plain |= {"IBSIM_SOCKNAME": socket, "PATH": f"{os.environ['PATH']}:/usr/sbin"}
         self.env = plain | {
             "LD_PRELOAD": glob.glob("/usr/lib/*/umad2sim/libumad2sim.so")[0],
@@ -44,7 +48,11 @@ class Fabric:
         with self._output.open("w") as output:
             self._simulator = subprocess.Popen(
                 ["ibsim", "-s", *topology.size_flags(), "fabric.net"],
-                cwd=self.dir, env=plain, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.DEVNULL,
+                cwd=self.dir,
+                env=plain,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=subprocess.DEVNULL,
             )
         try:
             wait_until(lambda: self._prompts() > 0, "ibsim to start")
@@ -78,7 +86,9 @@ class Fabric:
 
     def drop(self, where: str | Cable, percent: int) -> None:
         """Makes a node, or both ends of a cable, drop that share of the packets that enter."""
-        for place in [f'"{where}"'] if isinstance(where, str) else [f'"{n}"[{p}]' for n, p in where]:
+        for place in (
+            [f'"{where}"'] if isinstance(where, str) else [f'"{n}"[{p}]' for n, p in where]
+        ):
             self.console(f"Error {place} {percent}")
 
     def opensm(self, *options: str) -> list[str]:
@@ -88,12 +98,23 @@ class Fabric:
     def log_has(self, text: str, times: int = 1) -> bool:
         return self.log.exists() and self.log.read_bytes().count(text.encode()) >= times
 
-    def run(self, command: Command, host: str = "H0", check: bool = True) -> subprocess.CompletedProcess[str]:
+    def run(
+        self, command: Command, host: str = "H0", check: bool = True
+    ) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            command, cwd=self.dir, env=self.env | {"SIM_HOST": host}, stdin=subprocess.DEVNULL,
-            capture_output=True, text=True, errors="replace", check=check, timeout=120,
+            command,
+            cwd=self.dir,
+            env=self.env | {"SIM_HOST": host},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=check,
+            timeout=120,
         )
 
     def start(self, command: Command) -> subprocess.Popen[bytes]:
         quiet = subprocess.DEVNULL
-        return subprocess.Popen(command, cwd=self.dir, env=self.env, stdin=quiet, stdout=quiet, stderr=quiet)
+        return subprocess.Popen(
+            command, cwd=self.dir, env=self.env, stdin=quiet, stdout=quiet, stderr=quiet
+        )

@@ -18,10 +18,14 @@ class Cost:
     cpu: float
 
 
-def measure(command: Command, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> Cost:
+def measure(
+    command: Command, cwd: Path | None = None, env: Mapping[str, str] | None = None
+) -> Cost:
     quiet = subprocess.DEVNULL
     start = time.perf_counter()
-    with subprocess.Popen(command, cwd=cwd, env=env, stdin=quiet, stdout=quiet, stderr=quiet) as child:
+    with subprocess.Popen(
+        command, cwd=cwd, env=env, stdin=quiet, stdout=quiet, stderr=quiet
+    ) as child:
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
@@ -30,12 +34,16 @@ def measure(command: Command, cwd: Path | None = None, env: Mapping[str, str] | 
     return Cost(wall, usage.ru_utime + usage.ru_stime)
 
 
-def sweep(topology: Topology, level: str, prefix: Command = (), keep_log: Path | None = None) -> tuple[Cost, int]:
+def sweep(
+    topology: Topology, level: str, prefix: Command = (), keep_log: Path | None = None
+) -> tuple[Cost, int]:
     """OpenSM's first sweep of a new, healthy fabric. Returns its cost and the size of its log."""
     with Fabric(topology) as fabric:
         log = keep_log or fabric.log
         log.unlink(missing_ok=True)
-        cost = measure([*prefix, *fabric.opensm("-o", "-D", level, "-f", str(log))], fabric.dir, fabric.env)
+        cost = measure(
+            [*prefix, *fabric.opensm("-o", "-D", level, "-f", str(log))], fabric.dir, fabric.env
+        )
         with log.open("rb") as text:
             text.seek(max(log.stat().st_size - 100_000, 0))
             if b"SUBNET UP" not in text.read():

@@ -23,7 +23,9 @@ class Topology:
 
     @property
     def cables(self) -> list[Cable]:
-        ends = (((node, port), far) for node in self.ports for port, far in self.ports[node].items())
+        ends = (
+            ((node, port), far) for node in self.ports for port, far in self.ports[node].items()
+        )
         return [cable for cable in ends if cable[0] < cable[1]]
 
     def link(self, a: str, b: str) -> None:
@@ -54,7 +56,9 @@ class Topology:
             for node in nodes:
                 lines.append(f"{'caguid' if kind == 'Hca' else 'switchguid'}={guids[node]:#x}")
                 lines.append(f'{kind}\t{size} "{node}"')
-                lines += [f'[{port}]\t"{peer}"[{far}]' for port, (peer, far) in self.ports[node].items()]
+                lines += [
+                    f'[{port}]\t"{peer}"[{far}]' for port, (peer, far) in self.ports[node].items()
+                ]
                 lines.append("")
         return "\n".join(lines) + "\n"
 

@@ -66,7 +66,13 @@ def random_fault(chance: random.Random, topology: Topology) -> Fault:
     return chance.choice(choices)
 
 
-def run_trial(madtrace: Path, topology: Topology, faults: dict[Fault, int], sweeps: int, keep: Path | None = None) -> Trial:
+def run_trial(
+    madtrace: Path,
+    topology: Topology,
+    faults: dict[Fault, int],
+    sweeps: int,
+    keep: Path | None = None,
+) -> Trial:
     """The faults are there from the start, so the recording never sees the fabric healthy."""
     with Fabric(topology) as fabric:
         for fault, percent in faults.items():
@@ -74,7 +80,9 @@ def run_trial(madtrace: Path, topology: Topology, faults: dict[Fault, int], swee
         file = keep or fabric.dir / "trial.mtr"
         script = ";".join([shlex.join(fabric.opensm("-o"))] * sweeps)
         fabric.run([madtrace, "record", "-f", "-o", file, "--", "sh", "-c", script], check=False)
-        report = subprocess.run([madtrace, "report", "--json", file], capture_output=True, check=True)
+        report = subprocess.run(
+            [madtrace, "report", "--json", file], capture_output=True, check=True
+        )
     return Trial(topology, faults, json.loads(report.stdout))
 
 

@@ -18,13 +18,15 @@ static void take(void *context, const struct placed_transaction *placed)
 static void take_setup_failure(void *context, const struct observation *seen)
 {
 	struct diagnosis *diagnosis = context;
-	const uint64_t what = (uint64_t)(uint32_t)seen->error << 32 | seen->kind << 16 | seen->local.port << 8 | seen->mgmt_class;
+	const uint64_t what = (uint64_t)(uint32_t)seen->error << 32 | seen->kind << 16 |
+			      seen->local.port << 8 | seen->mgmt_class;
 
 	if (!filter_takes_time(diagnosis->filter, seen->time))
 		return;
 
-	struct setup_failure *failure = table_obtain(&diagnosis->setup_failures, hash_bytes(seen->local.device, sizeof(seen->local.device)),
-						     what, sizeof(*failure));
+	struct setup_failure *failure = table_obtain(
+		&diagnosis->setup_failures,
+		hash_bytes(seen->local.device, sizeof(seen->local.device)), what, sizeof(*failure));
 
 	if (!failure->count++)
 		failure->first = *seen;
@@ -58,7 +60,8 @@ static void find_losses(struct diagnosis *diagnosis)
 	loss_graph_release(&graph);
 }
 
-void diagnose(struct diagnosis *diagnosis, struct inputs *inputs, struct fabric *fabric, const struct filter *filter)
+void diagnose(struct diagnosis *diagnosis, struct inputs *inputs, struct fabric *fabric,
+	      const struct filter *filter)
 {
 	struct pipeline pipeline = {
 		.fabric = fabric,

@@ -25,7 +25,8 @@ struct diagnosis {
 };
 
 /* Findings weigh all traffic within the filter's times: a part of it would blame the innocent. */
-void diagnose(struct diagnosis *diagnosis, struct inputs *inputs, struct fabric *fabric, const struct filter *filter);
+void diagnose(struct diagnosis *diagnosis, struct inputs *inputs, struct fabric *fabric,
+	      const struct filter *filter);
 void diagnosis_release(struct diagnosis *diagnosis);
 
 #endif

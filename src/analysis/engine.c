@@ -18,7 +18,9 @@ enum {
 
 void engine_start(struct engine *engine, transaction_sink *sink, void *context)
 {
-	*engine = (struct engine){ .sink = sink, .context = context, .now = INT64_MIN, .lost_until = INT64_MIN };
+	*engine = (struct engine){
+		.sink = sink, .context = context, .now = INT64_MIN, .lost_until = INT64_MIN
+	};
 	pending_set_init(&engine->pending);
 }
 
@@ -42,12 +44,14 @@ static struct table_key key_of(const struct observation *seen, uint64_t id, bool
  * Prefers the same agent, but does not insist: the simulator hands a request back to whichever
  * agent was last registered for its class.
  */
-static struct pending *find(const struct engine *engine, const struct observation *seen, uint64_t id, bool incoming)
+static struct pending *find(const struct engine *engine, const struct observation *seen,
+			    uint64_t id, bool incoming)
 {
 	struct pending *pending = pending_first_with(&engine->pending, key_of(seen, id, incoming));
 	struct pending *other_agent = NULL;
 
-	for (int tried = 0; pending && tried < CHAIN_MAX; pending = pending->next_in_chain, tried++) {
+	for (int tried = 0; pending && tried < CHAIN_MAX;
+	     pending = pending->next_in_chain, tried++) {
 		if (pending->transaction.local.handle != seen->local.handle)
 			continue;
 		if (pending->transaction.local.agent == seen->local.agent)
@@ -61,7 +65,8 @@ static bool asks_the_same(const struct pending *pending, const struct observatio
 {
 	const uint8_t *request = pending->transaction.request;
 
-	return mad_method(request) == mad_method(seen->mad) && mad_attribute(request) == mad_attribute(seen->mad) &&
+	return mad_method(request) == mad_method(seen->mad) &&
+	       mad_attribute(request) == mad_attribute(seen->mad) &&
 	       mad_modifier(request) == mad_modifier(seen->mad);
 }
 
@@ -73,7 +78,8 @@ static bool takes_the_same_route(const struct pending *pending, const struct obs
 		return earlier->peer.lid == seen->peer.lid;
 	return MIN(earlier->request_size, seen->size) < MAD_SIZE ||
 	       (smp_hop_count(earlier->request) == smp_hop_count(seen->mad) &&
-		!memcmp(earlier->request + SMP_INITIAL_PATH, seen->mad + SMP_INITIAL_PATH, MIN(smp_hop_count(seen->mad), SMP_HOPS_MAX) + 1U));
+		!memcmp(earlier->request + SMP_INITIAL_PATH, seen->mad + SMP_INITIAL_PATH,
+			MIN(smp_hop_count(seen->mad), SMP_HOPS_MAX) + 1U));
 }
 
 static bool is_resend(const struct pending *pending, const struct observation *seen)
@@ -81,19 +87,23 @@ static bool is_resend(const struct pending *pending, const struct observation *s
 	/* A switch may give every trap the same TID: one that follows a repression is new. */
 	if (mad_method(seen->mad) == METHOD_TRAP && pending->transaction.reply_size)
 		return false;
-	return pending->transaction.request_size && pending->transaction.local.agent == seen->local.agent && asks_the_same(pending, seen) &&
-	       takes_the_same_route(pending, seen);
+	return pending->transaction.request_size &&
+	       pending->transaction.local.agent == seen->local.agent &&
+	       asks_the_same(pending, seen) && takes_the_same_route(pending, seen);
 }
 
 /* Whether an incoming request is one that another endpoint in the input has just sent. */
 static bool is_echo(const struct engine *engine, const struct observation *seen, uint64_t id)
 {
-	const struct pending *sent = pending_first_with(&engine->pending, outgoing_key(seen->mad, id));
+	const struct pending *sent =
+		pending_first_with(&engine->pending, outgoing_key(seen->mad, id));
 
 	for (int tried = 0; sent && tried < CHAIN_MAX; sent = sent->next_in_chain, tried++) {
 		const uint16_t sender = sent->transaction.local.lid;
 
-		if (sent->transaction.local.handle != seen->local.handle && sent->transaction.request_size && asks_the_same(sent, seen) && (mad_is_directed(seen->mad) || !sender || sender == seen->peer.lid))
+		if (sent->transaction.local.handle != seen->local.handle &&
+		    sent->transaction.request_size && asks_the_same(sent, seen) &&
+		    (mad_is_directed(seen->mad) || !sender || sender == seen->peer.lid))
 			return true;
 	}
 	return false;
@@ -116,7 +126,8 @@ static void conclude(struct engine *engine, struct pending *pending)
 
 static void wait_for_reply(struct pending *pending, const struct observation *seen)
 {
-	const int64_t timeouts = MIN(MAX(seen->timeout_ms, 0) * (MIN(seen->retries, 255) + 1LL), 3600000LL);
+	const int64_t timeouts =
+		MIN(MAX(seen->timeout_ms, 0) * (MIN(seen->retries, 255) + 1LL), 3600000LL);
 	const bool awaited = seen->timeout_ms || pending->transaction.incoming;
 
 	pending->state = PENDING_WAITING;
@@ -152,7 +163,8 @@ static struct pending *begin(struct engine *engine, const struct observation *se
 	return pending;
 }
 
-static void observe_request(struct engine *engine, const struct observation *seen, struct mad_part part)
+static void observe_request(struct engine *engine, const struct observation *seen,
+			    struct mad_part part)
 {
 	const bool incoming = seen->kind == OBSERVED_RECEIVED;
 	struct pending *pending = find(engine, seen, part.id, incoming);
@@ -203,7 +215,8 @@ static enum outcome outcome_of_reply(const struct observation *seen, enum mad_ro
 	return mad_status(seen->mad) ? OUTCOME_ERROR_STATUS : OUTCOME_ANSWERED;
 }
 
-static void observe_reply(struct engine *engine, const struct observation *seen, struct mad_part part)
+static void observe_reply(struct engine *engine, const struct observation *seen,
+			  struct mad_part part)
 {
 	const bool incoming = seen->kind == OBSERVED_SENT;
 	struct pending *pending = find(engine, seen, part.id, incoming);
@@ -214,7 +227,8 @@ static void observe_reply(struct engine *engine, const struct observation *seen,
 	} else if (pending->transaction.outcome == OUTCOME_TIMED_OUT) {
 		pending->transaction.late_reply = true;
 	} else if (pending->transaction.request_size) {
-		pending->transaction.latency_ns = MAX(seen->steady - pending->transaction.steady, 0);
+		pending->transaction.latency_ns =
+			MAX(seen->steady - pending->transaction.steady, 0);
 		infer_retries(pending, seen->steady - pending->last_send);
 	}
 	pending->transaction.mads++;
@@ -233,9 +247,11 @@ static bool is_reply(struct mad_part part)
 	return part.role == ROLE_REPLY || part.role == ROLE_REFUSAL;
 }
 
-static struct pending *find_failed(struct engine *engine, const struct observation *seen, struct mad_part part)
+static struct pending *find_failed(struct engine *engine, const struct observation *seen,
+				   struct mad_part part)
 {
-	/* Where the reply is lost on its way back, the simulator hands that back for the request. */
+	/* Where the reply is lost on its way back, the simulator hands that back for the request.
+	 */
 	if (seen->kind == OBSERVED_TIMED_OUT && is_reply(part) && !seen->retries_unseen)
 		return find(engine, seen, part.id, false);
 
@@ -245,12 +261,14 @@ static struct pending *find_failed(struct engine *engine, const struct observati
 		return pending;
 	/* Its send is not in the input. */
 	pending = begin(engine, seen, is_reply(part));
-	(is_reply(part) ? pending_keep_reply : pending_keep_request)(&engine->pending, pending, seen);
+	(is_reply(part) ? pending_keep_reply : pending_keep_request)(&engine->pending, pending,
+								     seen);
 	pending_index(&engine->pending, pending, key_of(seen, part.id, is_reply(part)));
 	return pending;
 }
 
-static void observe_failure(struct engine *engine, const struct observation *seen, struct mad_part part)
+static void observe_failure(struct engine *engine, const struct observation *seen,
+			    struct mad_part part)
 {
 	struct pending *pending = find_failed(engine, seen, part);
 
@@ -259,11 +277,13 @@ static void observe_failure(struct engine *engine, const struct observation *see
 
 	struct transaction *transaction = &pending->transaction;
 
-	transaction->outcome = seen->kind == OBSERVED_TIMED_OUT ? OUTCOME_TIMED_OUT : OUTCOME_SEND_FAILED;
+	transaction->outcome =
+		seen->kind == OBSERVED_TIMED_OUT ? OUTCOME_TIMED_OUT : OUTCOME_SEND_FAILED;
 	transaction->error = seen->error;
 	transaction->latency_ns = NO_LATENCY;
 	if (transaction->outcome == OUTCOME_TIMED_OUT && !transaction->incoming) {
-		const uint32_t retries = pending->retries_unseen ? MIN(transaction->retries_allowed, 255) : 0;
+		const uint32_t retries =
+			pending->retries_unseen ? MIN(transaction->retries_allowed, 255) : 0;
 
 		transaction->retries += retries;
 		transaction->lost_sends += retries + 1;
@@ -271,20 +291,24 @@ static void observe_failure(struct engine *engine, const struct observation *see
 	await_resend(pending, seen);
 }
 
-static void cancel_in(struct engine *engine, struct pending_list *list, const struct observation *seen)
+static void cancel_in(struct engine *engine, struct pending_list *list,
+		      const struct observation *seen)
 {
 	for (struct pending *pending = TAILQ_FIRST(list), *next; pending; pending = next) {
 		struct transaction *transaction = &pending->transaction;
 
 		next = TAILQ_NEXT(pending, link);
-		if (pending->state == PENDING_DONE || transaction->local.handle != seen->local.handle ||
-		    (seen->kind == OBSERVED_AGENT_CLOSED && transaction->local.agent != seen->local.agent))
+		if (pending->state == PENDING_DONE ||
+		    transaction->local.handle != seen->local.handle ||
+		    (seen->kind == OBSERVED_AGENT_CLOSED &&
+		     transaction->local.agent != seen->local.agent))
 			continue;
 		/* A child that closes its copy of the descriptor cancels nothing. */
 		if (seen->kind == OBSERVED_PORT_CLOSED && transaction->local.pid != seen->local.pid)
 			continue;
 		/* If records were lost since it was sent, the reply may be among them. */
-		if (transaction->outcome == OUTCOME_UNKNOWN && !transaction->incoming && pending->last_send > engine->lost_until)
+		if (transaction->outcome == OUTCOME_UNKNOWN && !transaction->incoming &&
+		    pending->last_send > engine->lost_until)
 			transaction->outcome = OUTCOME_CANCELLED;
 		conclude(engine, pending);
 	}
@@ -305,12 +329,14 @@ static void hand_on_settled(struct engine *engine)
 	struct pending_set *set = &engine->pending;
 
 	for (struct pending *first; (first = TAILQ_FIRST(&set->overdue));) {
-		if (!is_settled(engine, first) && set->overdue_count <= OVERDUE_MAX && set->large_bytes <= 2 * LARGE_BYTES_MAX)
+		if (!is_settled(engine, first) && set->overdue_count <= OVERDUE_MAX &&
+		    set->large_bytes <= 2 * LARGE_BYTES_MAX)
 			break;
 		hand_on(engine, first);
 	}
 	for (struct pending *first; (first = TAILQ_FIRST(&set->in_order));) {
-		if (is_settled(engine, first) || (holds_too_much(set) && first->transaction.reply_size))
+		if (is_settled(engine, first) ||
+		    (holds_too_much(set) && first->transaction.reply_size))
 			hand_on(engine, first);
 		else if (holds_too_much(set))
 			pending_make_overdue(set, first);
@@ -324,7 +350,8 @@ static void observe_mad(struct engine *engine, const struct observation *seen)
 	const struct mad_part part = mad_part_of(seen->mad, seen->size);
 
 	if (part.role == ROLE_TRANSPORT)
-		engine->transport_mads += seen->kind == OBSERVED_SENT || seen->kind == OBSERVED_RECEIVED;
+		engine->transport_mads +=
+			seen->kind == OBSERVED_SENT || seen->kind == OBSERVED_RECEIVED;
 	else if (seen->kind == OBSERVED_SEND_FAILED || seen->kind == OBSERVED_TIMED_OUT)
 		observe_failure(engine, seen, part);
 	else if (is_reply(part))

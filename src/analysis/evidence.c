@@ -16,14 +16,17 @@ static bool asks_firmware(const uint8_t *mad)
 	return mad_is_smp(mad) ? mad_attribute(mad) != SMP_SM_INFO : mad_class(mad) == CLASS_PERF;
 }
 
-static struct target *target_of(struct evidence *evidence, const struct destination *to, bool is_service)
+static struct target *target_of(struct evidence *evidence, const struct destination *to,
+				bool is_service)
 {
 	const uint64_t way = to->is_directed ? hash_bytes(to->ports, to->hop_count) : to->lid;
-	struct target *target = table_obtain(&evidence->targets, to->origin, way << 1 | is_service, sizeof(*target) + to->hop_count);
+	struct target *target = table_obtain(&evidence->targets, to->origin, way << 1 | is_service,
+					     sizeof(*target) + to->hop_count);
 
 	if (!target->destination.ports) {
 		target->destination = *to;
-		target->destination.ports = memcpy(target->ports, to->ports ?: target->ports, to->hop_count);
+		target->destination.ports =
+			memcpy(target->ports, to->ports ?: target->ports, to->hop_count);
 		target->is_service = is_service;
 		target->last_answer = INT64_MIN;
 	}
@@ -32,21 +35,25 @@ static struct target *target_of(struct evidence *evidence, const struct destinat
 
 static uint32_t attribute_key(const uint8_t *mad)
 {
-	return (uint32_t)(mad_is_smp(mad) ? CLASS_SMP_LID : mad_class(mad)) << 16 | mad_attribute(mad);
+	return (uint32_t)(mad_is_smp(mad) ? CLASS_SMP_LID : mad_class(mad)) << 16 |
+	       mad_attribute(mad);
 }
 
-static void add_losses(struct evidence *evidence, struct target *target, const struct transaction *transaction)
+static void add_losses(struct evidence *evidence, struct target *target,
+		       const struct transaction *transaction)
 {
 	const uint32_t attribute = attribute_key(transaction->request);
 
 	target->lost += transaction->lost_sends;
 	target->silent_run += transaction->lost_sends;
 	target->last_loss = transaction->steady;
-	target->was_probed |= mad_is_smp(transaction->request) && mad_attribute(transaction->request) == SMP_NODE_INFO;
+	target->was_probed |= mad_is_smp(transaction->request) &&
+			      mad_attribute(transaction->request) == SMP_NODE_INFO;
 	if (table_find(&evidence->attributes_answered, attribute, 0))
 		return;
 
-	struct doubtful_loss *loss = table_obtain(&evidence->doubtful_losses, (uintptr_t)target, attribute, sizeof(*loss));
+	struct doubtful_loss *loss = table_obtain(&evidence->doubtful_losses, (uintptr_t)target,
+						  attribute, sizeof(*loss));
 
 	loss->target = target;
 	loss->attribute = attribute;
@@ -58,10 +65,12 @@ void evidence_add(struct evidence *evidence, const struct placed_transaction *pl
 	const struct transaction *transaction = placed->transaction;
 	const bool replied = transaction_was_replied_to(transaction);
 
-	if (transaction->incoming || !placed->peer || !transaction->request_size || (!replied && !transaction->lost_sends))
+	if (transaction->incoming || !placed->peer || !transaction->request_size ||
+	    (!replied && !transaction->lost_sends))
 		return;
 
-	struct target *target = target_of(evidence, &placed->destination, !asks_firmware(transaction->request));
+	struct target *target =
+		target_of(evidence, &placed->destination, !asks_firmware(transaction->request));
 
 	/* A late reply shows that the request got there and back. */
 	if (transaction->lost_sends && !transaction->late_reply)
@@ -71,7 +80,8 @@ void evidence_add(struct evidence *evidence, const struct placed_transaction *pl
 		target->last_answer = transaction->steady;
 		target->silent_run = 0;
 		target->was_probed = false;
-		table_obtain(&evidence->attributes_answered, attribute_key(transaction->request), 0, sizeof(struct table_entry));
+		table_obtain(&evidence->attributes_answered, attribute_key(transaction->request), 0,
+			     sizeof(struct table_entry));
 	}
 }
 
@@ -88,11 +98,15 @@ void evidence_finish(struct evidence *evidence, struct fabric *fabric)
 
 	TABLE_FOREACH(const struct target, target, &evidence->targets)
 		if (target->answered)
-			table_obtain(&answering, destination_node(fabric, &target->destination)->index, 0, sizeof(struct table_entry));
+			table_obtain(&answering,
+				     destination_node(fabric, &target->destination)->index, 0,
+				     sizeof(struct table_entry));
 	TABLE_FOREACH(const struct doubtful_loss, loss, &evidence->doubtful_losses) {
 		struct target *target = loss->target;
 
-		if (table_find(&evidence->attributes_answered, loss->attribute, 0) || !table_find(&answering, destination_node(fabric, &target->destination)->index, 0))
+		if (table_find(&evidence->attributes_answered, loss->attribute, 0) ||
+		    !table_find(&answering, destination_node(fabric, &target->destination)->index,
+				0))
 			continue;
 		target->lost -= loss->lost;
 		target->silent_run -= MIN(target->silent_run, loss->lost);

@@ -26,7 +26,8 @@ static bool is_attribute(const struct candidate *candidate, const struct filter_
 
 	if (value->is_number)
 		return value->number == attribute;
-	return !strcasecmp(value->text, mad_attribute_name(mad_class(candidate->mad), attribute, &spare));
+	return !strcasecmp(value->text,
+			   mad_attribute_name(mad_class(candidate->mad), attribute, &spare));
 }
 
 /* The upper half is the kernel's, and logs may show it either way: the lower half decides. */
@@ -40,10 +41,12 @@ bool node_is_called(const struct node *node, const struct filter_value *value)
 	const size_t size = strlen(value->text);
 
 	if (value->is_number && value->number &&
-	    (value->number == node->guid || value->number == node->port_guid || value->number == node->lid))
+	    (value->number == node->guid || value->number == node->port_guid ||
+	     value->number == node->lid))
 		return true;
 	/* An adapter is usually described as its host's name, a space and its device. */
-	if (!strncasecmp(node->name, value->text, size) && (!node->name[size] || node->name[size] == ' '))
+	if (!strncasecmp(node->name, value->text, size) &&
+	    (!node->name[size] || node->name[size] == ' '))
 		return true;
 	return node->name[0] && !fnmatch(value->text, node->name, FNM_CASEFOLD);
 }
@@ -54,7 +57,7 @@ static bool is_node(const struct candidate *candidate, const struct filter_value
 }
 
 static inline bool any(const struct filter_list *list, const struct candidate *candidate,
-		bool (*matches)(const struct candidate *, const struct filter_value *))
+		       bool (*matches)(const struct candidate *, const struct filter_value *))
 {
 	for (size_t i = 0; i < list->count; i++)
 		if (matches(candidate, &list->values[i]))
@@ -62,17 +65,21 @@ static inline bool any(const struct filter_list *list, const struct candidate *c
 	return !list->count;
 }
 
-bool filter_takes(const struct filter *filter, const struct transaction *transaction, const struct node *peer)
+bool filter_takes(const struct filter *filter, const struct transaction *transaction,
+		  const struct node *peer)
 {
 	const struct candidate candidate = { transaction, peer, transaction_mad(transaction) };
 
 	return filter_takes_time(filter, transaction->time) &&
 	       (!filter->outcomes || filter->outcomes >> transaction->outcome & 1) &&
-	       any(&filter->tids, &candidate, is_tid) && any(&filter->classes, &candidate, is_class) &&
-	       any(&filter->attributes, &candidate, is_attribute) && any(&filter->nodes, &candidate, is_node);
+	       any(&filter->tids, &candidate, is_tid) &&
+	       any(&filter->classes, &candidate, is_class) &&
+	       any(&filter->attributes, &candidate, is_attribute) &&
+	       any(&filter->nodes, &candidate, is_node);
 }
 
 bool filter_selects(const struct filter *filter)
 {
-	return filter->outcomes || filter->classes.count || filter->attributes.count || filter->nodes.count || filter->tids.count;
+	return filter->outcomes || filter->classes.count || filter->attributes.count ||
+	       filter->nodes.count || filter->tids.count;
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Which transactions or messages the user has asked for. Several values of one kind are alternatives. */
+/* Which transactions or messages the user has asked for. Several values of one kind are
+ * alternatives. */
 #ifndef ANALYSIS_FILTER_H
 #define ANALYSIS_FILTER_H
 
@@ -35,7 +36,8 @@ static inline bool filter_takes_time(const struct filter *filter, int64_t time)
 }
 
 /* `peer` may be NULL. */
-bool filter_takes(const struct filter *filter, const struct transaction *transaction, const struct node *peer);
+bool filter_takes(const struct filter *filter, const struct transaction *transaction,
+		  const struct node *peer);
 
 /* By GUID, LID, or a name with shell wildcards. */
 bool node_is_called(const struct node *node, const struct filter_value *value);

@@ -16,7 +16,8 @@ struct finding *findings_add(struct findings *findings, const char *kind, double
 
 	finding->kind = kind;
 	finding->severity = severity;
-	findings->list = must_extend(findings->list, findings->count, findings->count + 1, sizeof(struct finding *));
+	findings->list = must_extend(findings->list, findings->count, findings->count + 1,
+				     sizeof(struct finding *));
 	return findings->list[findings->count++] = finding;
 }
 
@@ -24,7 +25,8 @@ static int compare_findings(const void *a, const void *b)
 {
 	struct finding *first = *(struct finding *const *)a, *second = *(struct finding *const *)b;
 
-	return COMPARE(second->severity, first->severity) ?: strcmp(buffer_text(&first->summary), buffer_text(&second->summary));
+	return COMPARE(second->severity, first->severity) ?:
+		       strcmp(buffer_text(&first->summary), buffer_text(&second->summary));
 }
 
 void findings_sort(struct findings *findings)
@@ -48,8 +50,10 @@ void finding_add_suspect(struct finding *finding, struct suspect suspect)
 {
 	const size_t count = finding->suspect_count;
 
-	for (const struct suspect *known = finding->suspects; count && known < finding->suspects + count; known++)
-		if (known->node == suspect.node && known->is_cable == suspect.is_cable && known->port == suspect.port)
+	for (const struct suspect *known = finding->suspects;
+	     count && known < finding->suspects + count; known++)
+		if (known->node == suspect.node && known->is_cable == suspect.is_cable &&
+		    known->port == suspect.port)
 			return;
 	finding->suspects = must_extend(finding->suspects, count, count + 1, sizeof(suspect));
 	finding->suspects[finding->suspect_count++] = suspect;
@@ -58,12 +62,14 @@ void finding_add_suspect(struct finding *finding, struct suspect suspect)
 void finding_add_count(struct finding *finding, const char *name, double value)
 {
 	if (finding->evidence_count < ARRAY_SIZE(finding->evidence))
-		finding->evidence[finding->evidence_count++] = (struct finding_count){ name, value };
+		finding->evidence[finding->evidence_count++] =
+			(struct finding_count){ name, value };
 }
 
 void suspect_add_name(const struct suspect *suspect, struct buffer *out)
 {
-	const uint8_t far_port = suspect->is_cable ? node_peer_port(suspect->node, suspect->port) : 0;
+	const uint8_t far_port =
+		suspect->is_cable ? node_peer_port(suspect->node, suspect->port) : 0;
 
 	if (!suspect->is_cable) {
 		buffer_printf(out, "%s ", node_kind(suspect->node));

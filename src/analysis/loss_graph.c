@@ -16,15 +16,18 @@ static struct suspect cable_at(struct node *node, uint8_t port)
 	struct node *peer = node_peer(node, port);
 	const uint8_t far_port = node_peer_port(node, port);
 
-	if (far_port && node_peer(peer, far_port) == node && (peer->index < node->index || (peer == node && far_port < port)))
+	if (far_port && node_peer(peer, far_port) == node &&
+	    (peer->index < node->index || (peer == node && far_port < port)))
 		return (struct suspect){ peer, true, far_port };
 	return (struct suspect){ node, true, port };
 }
 
-static struct element *element_of(struct loss_graph *graph, enum element_kind kind, struct suspect suspect)
+static struct element *element_of(struct loss_graph *graph, enum element_kind kind,
+				  struct suspect suspect)
 {
-	struct element *element = table_obtain(&graph->elements, suspect.node ? suspect.node->index : 0,
-					       (uint64_t)kind << 8 | suspect.port, sizeof(*element));
+	struct element *element =
+		table_obtain(&graph->elements, suspect.node ? suspect.node->index : 0,
+			     (uint64_t)kind << 8 | suspect.port, sizeof(*element));
 
 	if (!element->latest) {
 		element->kind = kind;
@@ -40,7 +43,8 @@ static void expose(struct element *element, struct failure *failure, double chan
 	const size_t count = element->exposure_count++;
 
 	if (powerof2(count))
-		element->exposures = must_extend(element->exposures, count, MAX(count * 2, 1), sizeof(struct exposure));
+		element->exposures = must_extend(element->exposures, count, MAX(count * 2, 1),
+						 sizeof(struct exposure));
 	element->exposures[count] = (struct exposure){ failure, chance };
 }
 
@@ -63,7 +67,9 @@ static void pass(const struct passage *passage, enum element_kind kind, struct s
 	element->answered += target->answered;
 	element->lost += target->lost;
 	element->last_answer = MAX(element->last_answer, target->last_answer);
-	if (passage->hops_left < element->example_beyond || (passage->hops_left == element->example_beyond && target->lost > element->example->lost)) {
+	if (passage->hops_left < element->example_beyond ||
+	    (passage->hops_left == element->example_beyond &&
+	     target->lost > element->example->lost)) {
 		element->example = target;
 		element->example_beyond = passage->hops_left;
 	}
@@ -93,7 +99,8 @@ static void pass_route(struct passage *passage, const struct route *route, struc
 	passage->hops_left = 0;
 }
 
-static void add_target(struct loss_graph *graph, const struct target *target, bool with_unknown_routes)
+static void add_target(struct loss_graph *graph, const struct target *target,
+		       bool with_unknown_routes)
 {
 	struct node *end = destination_node(graph->fabric, &target->destination);
 	struct passage passage = { .graph = graph, .target = target };
@@ -102,10 +109,13 @@ static void add_target(struct loss_graph *graph, const struct target *target, bo
 
 	graph->last_heard[end->index] = MAX(graph->last_heard[end->index], target->last_answer);
 	for (size_t i = 0; known && i < route.count; i++)
-		graph->last_heard[route.hops[i].from->index] = MAX(graph->last_heard[route.hops[i].from->index], target->last_answer);
+		graph->last_heard[route.hops[i].from->index] =
+			MAX(graph->last_heard[route.hops[i].from->index], target->last_answer);
 	if (target->lost) {
 		passage.failure = &graph->failures[graph->failure_count++];
-		*passage.failure = (struct failure){ .target = target, .end = end, .route_is_known = known, .survival = 1 };
+		*passage.failure = (struct failure){
+			.target = target, .end = end, .route_is_known = known, .survival = 1
+		};
 	}
 	if (target->is_service || (!known && !with_unknown_routes))
 		return;
@@ -134,7 +144,8 @@ static unsigned count_open_ports(const struct node *node)
 	for (unsigned port = 1; node->type == NODE_SWITCH && port <= node->port_count; port++) {
 		const struct node *peer = node_peer(node, port);
 
-		count += !(peer && peer->guid) && !(port < node->port_slots && node->ports[port].is_down);
+		count += !(peer && peer->guid) &&
+			 !(port < node->port_slots && node->ports[port].is_down);
 	}
 	return count;
 }
@@ -143,7 +154,8 @@ static int compare_open(const void *a, const void *b)
 {
 	const struct open_switch *first = a, *second = b;
 
-	return COMPARE(second->ports, first->ports) ?: COMPARE(first->node->index, second->node->index);
+	return COMPARE(second->ports, first->ports) ?:
+		       COMPARE(first->node->index, second->node->index);
 }
 
 /*
@@ -157,27 +169,32 @@ static void expose_to_lost_probes(struct loss_graph *graph)
 	double all_ports = 1;
 
 	for (uint32_t i = 0; i < fabric->node_count; i++) {
-		open[i] = (struct open_switch){ fabric->nodes[i], count_open_ports(fabric->nodes[i]) };
+		open[i] = (struct open_switch){ fabric->nodes[i],
+						count_open_ports(fabric->nodes[i]) };
 		all_ports += open[i].ports;
 	}
 	qsort(open, fabric->node_count, sizeof(*open), compare_open);
 	for (size_t i = 0; i < MIN(fabric->node_count, OPEN_SWITCHES_MAX) && open[i].ports; i++) {
-		struct element *element = table_find(&graph->elements, open[i].node->index, ELEMENT_NODE << 8);
+		struct element *element =
+			table_find(&graph->elements, open[i].node->index, ELEMENT_NODE << 8);
 		const size_t certain = element ? element->exposure_count : 0;
 		size_t next = 0;
 
-		for (struct failure *failure = graph->failures; element && failure < graph->failures + graph->failure_count; failure++) {
+		for (struct failure *failure = graph->failures;
+		     element && failure < graph->failures + graph->failure_count; failure++) {
 			/* Exposures were added in the order of the failures. */
 			if (next < certain && element->exposures[next].failure == failure)
 				next++;
-			else if (!failure->end->guid && failure->target->was_probed && failure->target->destination.is_directed)
+			else if (!failure->end->guid && failure->target->was_probed &&
+				 failure->target->destination.is_directed)
 				expose(element, failure, open[i].ports / all_ports);
 		}
 	}
 	free(open);
 }
 
-void loss_graph_build(struct loss_graph *graph, struct fabric *fabric, const struct evidence *evidence, bool with_unknown_routes)
+void loss_graph_build(struct loss_graph *graph, struct fabric *fabric,
+		      const struct evidence *evidence, bool with_unknown_routes)
 {
 	size_t failures = 0;
 
@@ -199,7 +216,8 @@ void loss_graph_build(struct loss_graph *graph, struct fabric *fabric, const str
 		return;
 	TABLE_FOREACH(const struct target, target, &evidence->targets)
 		add_target(graph, target, with_unknown_routes);
-	for (struct failure *failure = graph->failures; failure < graph->failures + failures; failure++)
+	for (struct failure *failure = graph->failures; failure < graph->failures + failures;
+	     failure++)
 		if (graph->last_heard[failure->end->index] < failure->target->last_loss)
 			failure->silent_run = (double)failure->target->silent_run;
 	expose_to_lost_probes(graph);

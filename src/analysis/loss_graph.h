@@ -37,7 +37,7 @@ struct element {
 	uint64_t answered;
 	uint64_t lost;
 	int64_t last_answer;
-	const struct target *latest; /* the last that was counted, so that none counts twice */
+	const struct target *latest;  /* the last that was counted, so that none counts twice */
 	const struct target *example; /* one that ends here, or as near as any */
 	size_t example_beyond;
 	struct exposure *exposures;
@@ -56,7 +56,8 @@ struct loss_graph {
 };
 
 /* Routes that are not known count only if asked for. */
-void loss_graph_build(struct loss_graph *graph, struct fabric *fabric, const struct evidence *evidence, bool with_unknown_routes);
+void loss_graph_build(struct loss_graph *graph, struct fabric *fabric,
+		      const struct evidence *evidence, bool with_unknown_routes);
 void loss_graph_release(struct loss_graph *graph);
 
 #endif

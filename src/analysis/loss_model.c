@@ -28,7 +28,9 @@ static double log_likelihood(const struct failure *failure, double survival)
 /* A probe that led nowhere speaks against a switch only if nothing else accounts for it. */
 static double weight_of(const struct exposure *exposure)
 {
-	return exposure->chance == 1 || exposure->failure->survival > SURVIVAL_UNEXPLAINED ? exposure->chance : 0;
+	return exposure->chance == 1 || exposure->failure->survival > SURVIVAL_UNEXPLAINED ?
+		       exposure->chance :
+		       0;
 }
 
 /* With this loss at an element that the model leaves out, and leaving out constant terms. */
@@ -39,7 +41,8 @@ static double score(const struct element *element, double loss)
 	for (size_t i = 0; i < element->exposure_count; i++) {
 		const struct exposure *exposure = &element->exposures[i];
 
-		sum += log_likelihood(exposure->failure, exposure->failure->survival * (1 - weight_of(exposure) * loss));
+		sum += log_likelihood(exposure->failure, exposure->failure->survival *
+								 (1 - weight_of(exposure) * loss));
 	}
 	return sum;
 }
@@ -56,7 +59,8 @@ static double best_loss(struct element *element, double most)
 
 	const double ceiling = MIN(most, lost / (lost + (double)element->answered + 1e-9));
 
-	/* Halving finds the peak's neighbourhood even where there are two; then the steps shrink. */
+	/* Halving finds the peak's neighbourhood even where there are two; then the steps shrink.
+	 */
 	for (int halvings = 0; halvings < 8; halvings++) {
 		const double loss = ldexp(ceiling, -halvings), value = score(element, loss);
 
@@ -87,7 +91,8 @@ static void set_loss(struct element *element, double loss)
 	for (size_t i = 0; i < element->exposure_count; i++) {
 		const struct exposure *exposure = &element->exposures[i];
 
-		exposure->failure->survival *= (1 - exposure->chance * loss) / (1 - exposure->chance * element->loss);
+		exposure->failure->survival *=
+			(1 - exposure->chance * loss) / (1 - exposure->chance * element->loss);
 	}
 	element->loss = loss;
 }
@@ -95,7 +100,8 @@ static void set_loss(struct element *element, double loss)
 static void refit(struct element *element)
 {
 	set_loss(element, 0);
-	set_loss(element, best_loss(element, element->kind == ELEMENT_BACKGROUND ? BACKGROUND_MOST : LOSS_MOST));
+	set_loss(element, best_loss(element, element->kind == ELEMENT_BACKGROUND ? BACKGROUND_MOST :
+										   LOSS_MOST));
 }
 
 /*
@@ -136,7 +142,8 @@ static struct element *score_candidates(struct loss_graph *graph)
 	TABLE_FOREACH(struct element, element, &graph->elements) {
 		if (element->loss)
 			continue;
-		if (!may_be_lossy(graph, element) || is_shadow(element, best_loss(element, LOSS_MOST)))
+		if (!may_be_lossy(graph, element) ||
+		    is_shadow(element, best_loss(element, LOSS_MOST)))
 			element->gain = 0;
 		if (element->gain > (best ? best->gain + 1e-6 : 0))
 			best = element;
@@ -194,15 +201,18 @@ void loss_model_fit(struct loss_graph *graph, struct culprits *culprits)
 
 static int compare_rivals(const void *a, const void *b)
 {
-	const struct element *first = *(struct element *const *)a, *second = *(struct element *const *)b;
+	const struct element *first = *(struct element *const *)a,
+			     *second = *(struct element *const *)b;
 
-	return COMPARE(lround(second->gain * 100), lround(first->gain * 100)) ?: COMPARE(first->kind, second->kind) ?:
-	       COMPARE(first->entry.key.first, second->entry.key.first);
+	return COMPARE(lround(second->gain * 100), lround(first->gain * 100)) ?:
+		       COMPARE(first->kind, second->kind)		      ?:
+		       COMPARE(first->entry.key.first, second->entry.key.first);
 }
 
 struct element **loss_model_rivals(struct loss_graph *graph, struct element *culprit, size_t *count)
 {
-	struct element **rivals = must_allocate(table_count(&graph->elements), sizeof(struct element *));
+	struct element **rivals =
+		must_allocate(table_count(&graph->elements), sizeof(struct element *));
 	const double loss = culprit->loss;
 
 	set_loss(culprit, 0);
@@ -210,7 +220,8 @@ struct element **loss_model_rivals(struct loss_graph *graph, struct element *cul
 	best_loss(culprit, LOSS_MOST);
 	*count = 0;
 	TABLE_FOREACH(struct element, element, &graph->elements)
-		if (element == culprit || (!element->loss && element->gain > 0 && element->gain >= culprit->gain - RIVAL_MARGIN))
+		if (element == culprit || (!element->loss && element->gain > 0 &&
+					   element->gain >= culprit->gain - RIVAL_MARGIN))
 			rivals[(*count)++] = element;
 	qsort(rivals, *count, sizeof(struct element *), compare_rivals);
 	set_loss(culprit, loss);

@@ -26,6 +26,7 @@ struct culprits {
 void loss_model_fit(struct loss_graph *graph, struct culprits *culprits);
 
 /* The elements that explain a culprit's losses about as well, the best first. Free the result. */
-struct element **loss_model_rivals(struct loss_graph *graph, struct element *culprit, size_t *count);
+struct element **loss_model_rivals(struct loss_graph *graph, struct element *culprit,
+				   size_t *count);
 
 #endif

@@ -6,7 +6,8 @@
 
 #include "analysis/next_step.h"
 
-bool add_culprit_and_rivals(struct finding *finding, struct loss_graph *graph, struct element *culprit)
+bool add_culprit_and_rivals(struct finding *finding, struct loss_graph *graph,
+			    struct element *culprit)
 {
 	size_t count;
 	struct element **rivals = loss_model_rivals(graph, culprit, &count);
@@ -22,7 +23,8 @@ bool add_culprit_and_rivals(struct finding *finding, struct loss_graph *graph, s
 	return unseen;
 }
 
-static void summarise(struct finding *finding, const struct element *culprit, const struct element *all, bool unseen)
+static void summarise(struct finding *finding, const struct element *culprit,
+		      const struct element *all, bool unseen)
 {
 	const uint64_t sent = culprit->answered + culprit->lost;
 	const uint64_t sent_elsewhere = all->answered + all->lost - sent;
@@ -30,27 +32,39 @@ static void summarise(struct finding *finding, const struct element *culprit, co
 
 	finding_name_suspects(finding);
 	if (unseen)
-		buffer_add_text(out, finding->suspect_count ? ", or something on the way to it," : "Something on routes that the input does not show");
-	buffer_printf(out, " is dropping packets: %" PRIu64 " of the %" PRIu64 " requests %s (%.1f%%) got no reply", culprit->lost, sent,
-		      culprit->kind == ELEMENT_AGENT ? "addressed to it" : "that had to reach or cross it",
+		buffer_add_text(out, finding->suspect_count ?
+					     ", or something on the way to it," :
+					     "Something on routes that the input does not show");
+	buffer_printf(out,
+		      " is dropping packets: %" PRIu64 " of the %" PRIu64
+		      " requests %s (%.1f%%) got no reply",
+		      culprit->lost, sent,
+		      culprit->kind == ELEMENT_AGENT ? "addressed to it" :
+						       "that had to reach or cross it",
 		      100.0 * (double)culprit->lost / (double)sent);
 	if (sent_elsewhere)
-		buffer_printf(out, ", against %" PRIu64 " of the other %" PRIu64, all->lost - culprit->lost, sent_elsewhere);
+		buffer_printf(out, ", against %" PRIu64 " of the other %" PRIu64,
+			      all->lost - culprit->lost, sent_elsewhere);
 	buffer_add_char(out, '.');
 	if (finding->suspect_count > 1)
-		buffer_add_text(out, " Nearly the same requests cross each of these, so the input cannot tell them apart.");
+		buffer_add_text(out, " Nearly the same requests cross each of these, so the input "
+				     "cannot tell them apart.");
 }
 
-void find_lossy_element(struct findings *findings, struct loss_graph *graph, struct element *culprit)
+void find_lossy_element(struct findings *findings, struct loss_graph *graph,
+			struct element *culprit)
 {
 	const struct element *all = graph->background;
-	struct finding *finding = findings_add(findings, "lossy_element", culprit->loss * (double)(culprit->answered + culprit->lost));
+	struct finding *finding =
+		findings_add(findings, "lossy_element",
+			     culprit->loss * (double)(culprit->answered + culprit->lost));
 
 	summarise(finding, culprit, all, add_culprit_and_rivals(finding, graph, culprit));
 	finding_add_count(finding, "sent", (double)(culprit->answered + culprit->lost));
 	finding_add_count(finding, "lost", (double)culprit->lost);
 	finding_add_count(finding, "loss_percent", 100 * culprit->loss);
-	finding_add_count(finding, "sent_elsewhere", (double)(all->answered + all->lost - culprit->answered - culprit->lost));
+	finding_add_count(finding, "sent_elsewhere",
+			  (double)(all->answered + all->lost - culprit->answered - culprit->lost));
 	finding_add_count(finding, "lost_elsewhere", (double)(all->lost - culprit->lost));
 	finding_add_count(finding, "log_likelihood_ratio", culprit->gain);
 	if (finding->suspect_count)

@@ -5,9 +5,11 @@
 
 #include "analysis/loss_model.h"
 
-void find_lossy_element(struct findings *findings, struct loss_graph *graph, struct element *culprit);
+void find_lossy_element(struct findings *findings, struct loss_graph *graph,
+			struct element *culprit);
 
 /* Adds the culprit and whatever cannot be told from it. True if an unseen route is among those. */
-bool add_culprit_and_rivals(struct finding *finding, struct loss_graph *graph, struct element *culprit);
+bool add_culprit_and_rivals(struct finding *finding, struct loss_graph *graph,
+			    struct element *culprit);
 
 #endif

@@ -6,13 +6,15 @@ void suggest_counters(struct finding *finding, const struct suspect *suspect)
 	const struct node *node = suspect->node;
 	struct buffer *out = &finding->next_step;
 
-	/* Counters are read by LID, and the subnet manager gives none to a node that it has dropped. */
+	/* Counters are read by LID, and the subnet manager gives none to a node that it has
+	 * dropped. */
 	if (!node->lid)
 		buffer_add_text(out, "ibqueryerrors --report-port");
 	else if (suspect->is_cable)
 		buffer_printf(out, "perfquery %u %u", node->lid, suspect->port);
 	else
-		buffer_printf(out, node->type == NODE_SWITCH ? "perfquery -a %u" : "perfquery %u", node->lid);
+		buffer_printf(out, node->type == NODE_SWITCH ? "perfquery -a %u" : "perfquery %u",
+			      node->lid);
 }
 
 void suggest_probe(struct finding *finding, const struct target *target)
@@ -21,7 +23,10 @@ void suggest_probe(struct finding *finding, const struct target *target)
 	struct buffer *out = &finding->next_step;
 
 	if (!before.is_directed) {
-		buffer_printf(out, target->is_service ? "smpquery nodeinfo %u; sminfo" : "smpquery nodeinfo %u", before.lid);
+		buffer_printf(out,
+			      target->is_service ? "smpquery nodeinfo %u; sminfo" :
+						   "smpquery nodeinfo %u",
+			      before.lid);
 	} else if (!before.hop_count) {
 		buffer_add_text(out, "ibstat");
 	} else {

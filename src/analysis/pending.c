@@ -108,13 +108,15 @@ static uint8_t *keep(struct pending_set *set, uint8_t *place, const struct obser
 	return memcpy(place, seen->mad, seen->size);
 }
 
-void pending_keep_request(struct pending_set *set, struct pending *pending, const struct observation *seen)
+void pending_keep_request(struct pending_set *set, struct pending *pending,
+			  const struct observation *seen)
 {
 	pending->transaction.request = keep(set, pending->request, seen);
 	pending->transaction.request_size = seen->size;
 }
 
-void pending_keep_reply(struct pending_set *set, struct pending *pending, const struct observation *seen)
+void pending_keep_reply(struct pending_set *set, struct pending *pending,
+			const struct observation *seen)
 {
 	drop_mad(set, pending->transaction.reply, pending->transaction.reply_size);
 	pending->transaction.reply = keep(set, pending->reply, seen);

@@ -57,7 +57,9 @@ void pending_index(struct pending_set *set, struct pending *pending, struct tabl
 void pending_unindex(struct pending_set *set, struct pending *pending);
 struct pending *pending_first_with(const struct pending_set *set, struct table_key key);
 
-void pending_keep_request(struct pending_set *set, struct pending *pending, const struct observation *seen);
-void pending_keep_reply(struct pending_set *set, struct pending *pending, const struct observation *seen);
+void pending_keep_request(struct pending_set *set, struct pending *pending,
+			  const struct observation *seen);
+void pending_keep_reply(struct pending_set *set, struct pending *pending,
+			const struct observation *seen);
 
 #endif

@@ -32,12 +32,14 @@ static void take_transaction(void *context, const struct transaction *transactio
 {
 	struct run *run = context;
 	const struct pipeline *pipeline = run->pipeline;
-	struct placed_transaction placed = { transaction, transaction_destination(transaction), NULL };
+	struct placed_transaction placed = { transaction, transaction_destination(transaction),
+					     NULL };
 
 	learn_local_port(run, &transaction->local);
 	/* What this host answers to an SMP is about itself, not the peer. */
 	if (transaction->reply_size && !(transaction->incoming && mad_is_smp(transaction->reply)))
-		fabric_learn(pipeline->fabric, &placed.destination, transaction->reply, transaction->reply_size);
+		fabric_learn(pipeline->fabric, &placed.destination, transaction->reply,
+			     transaction->reply_size);
 	placed.peer = destination_node(pipeline->fabric, &placed.destination);
 	if (pipeline->take)
 		pipeline->take(pipeline->context, &placed);
@@ -46,7 +48,8 @@ static void take_transaction(void *context, const struct transaction *transactio
 static void take_observation(void *context, const struct observation *seen)
 {
 	struct run *run = context;
-	const bool is_setup_failure = seen->kind == OBSERVED_OPEN_FAILED || seen->kind == OBSERVED_REGISTRATION_FAILED;
+	const bool is_setup_failure =
+		seen->kind == OBSERVED_OPEN_FAILED || seen->kind == OBSERVED_REGISTRATION_FAILED;
 
 	if (is_setup_failure && run->pipeline->take_setup_failure)
 		run->pipeline->take_setup_failure(run->pipeline->context, seen);

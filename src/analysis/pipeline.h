@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Inputs, through the engine, to transactions whose peers are placed in a fabric that they teach. */
+/* Inputs, through the engine, to transactions whose peers are placed in a fabric that they teach.
+ */
 #ifndef ANALYSIS_PIPELINE_H
 #define ANALYSIS_PIPELINE_H
 

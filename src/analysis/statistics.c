@@ -6,7 +6,8 @@
 #include "base/fail.h"
 
 enum {
-	/* A node that sends nonsense could otherwise make millions. The rest share a group a class. */
+	/* A node that sends nonsense could otherwise make millions. The rest share a group a class.
+	 */
 	ATTRIBUTE_GROUPS_MAX = 2048,
 	ATTRIBUTE_OTHER = 0xffff,
 };
@@ -38,19 +39,22 @@ void statistics_add(struct statistics *statistics, const struct placed_transacti
 			      table_find(&attributes->table, class, mad_attribute(mad));
 
 	statistics->mads += transaction->mads;
-	tally_add(&group_of(attributes, class, has_room ? mad_attribute(mad) : ATTRIBUTE_OTHER)->tally, transaction);
+	tally_add(&group_of(attributes, class, has_room ? mad_attribute(mad) : ATTRIBUTE_OTHER)
+			   ->tally,
+		  transaction);
 	if (placed->peer)
 		tally_add(&group_of_node(&statistics->nodes, placed->peer)->tally, transaction);
 }
 
 static int compare_groups(const void *a, const void *b)
 {
-	const struct group *first = *(const struct group *const *)a, *second = *(const struct group *const *)b;
+	const struct group *first = *(const struct group *const *)a,
+			   *second = *(const struct group *const *)b;
 
-	return COMPARE(second->tally.lost_sends, first->tally.lost_sends) ?:
-	       COMPARE(second->tally.transactions, first->tally.transactions) ?:
-	       COMPARE(first->entry.key.first, second->entry.key.first) ?:
-	       COMPARE(first->entry.key.second, second->entry.key.second);
+	return COMPARE(second->tally.lost_sends, first->tally.lost_sends)	      ?:
+		       COMPARE(second->tally.transactions, first->tally.transactions) ?:
+		       COMPARE(first->entry.key.first, second->entry.key.first)	      ?:
+		       COMPARE(first->entry.key.second, second->entry.key.second);
 }
 
 static void sort(struct groups *groups)
@@ -70,7 +74,9 @@ void statistics_finish(struct statistics *statistics)
 	}
 	TABLE_FOREACH(const struct group, group, &statistics->nodes.table)
 		if (group->node->same_as)
-			tally_merge(&group_of_node(&statistics->nodes, node_resolve(group->node))->tally, &group->tally);
+			tally_merge(&group_of_node(&statistics->nodes, node_resolve(group->node))
+					     ->tally,
+				    &group->tally);
 	sort(&statistics->classes);
 	sort(&statistics->attributes);
 	sort(&statistics->nodes);

@@ -63,15 +63,19 @@ int64_t tally_percentile(const struct tally *tally, double percent)
 	for (size_t i = 0; i < TALLY_BUCKETS && rank < tally->timed; i++) {
 		below += tally->buckets[i];
 		if (below >= rank)
-			return MIN(MAX(bucket_middle(i), tally->least_latency), tally->most_latency);
+			return MIN(MAX(bucket_middle(i), tally->least_latency),
+				   tally->most_latency);
 	}
 	return tally->most_latency;
 }
 
 double tally_loss(const struct tally *tally)
 {
-	const uint64_t replies = tally->outcomes[OUTCOME_ANSWERED] + tally->outcomes[OUTCOME_ERROR_STATUS] +
+	const uint64_t replies = tally->outcomes[OUTCOME_ANSWERED] +
+				 tally->outcomes[OUTCOME_ERROR_STATUS] +
 				 tally->outcomes[OUTCOME_REJECTED];
 
-	return tally->lost_sends ? (double)tally->lost_sends / (double)(tally->lost_sends + replies) : 0;
+	return tally->lost_sends ?
+		       (double)tally->lost_sends / (double)(tally->lost_sends + replies) :
+		       0;
 }

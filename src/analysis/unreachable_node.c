@@ -29,18 +29,21 @@ static uint64_t final_silence(const struct element *element)
 bool find_dead_element(struct findings *findings, struct loss_graph *graph, struct element *culprit)
 {
 	const uint64_t lost = final_silence(culprit);
-	const double earlier_rate = ((double)(culprit->lost - lost) + 0.5) / (double)(culprit->lost - lost + culprit->answered + 1);
+	const double earlier_rate = ((double)(culprit->lost - lost) + 0.5) /
+				    (double)(culprit->lost - lost + culprit->answered + 1);
 
-	if (culprit->kind == ELEMENT_UNSEEN || (double)lost < DEAD_SHARE * (double)culprit->lost || lost < LOSSES_LEAST ||
-	    pow(earlier_rate, (double)lost) > DEAD_END_PRIOR)
+	if (culprit->kind == ELEMENT_UNSEEN || (double)lost < DEAD_SHARE * (double)culprit->lost ||
+	    lost < LOSSES_LEAST || pow(earlier_rate, (double)lost) > DEAD_END_PRIOR)
 		return false;
 
 	struct finding *finding = findings_add(findings, KIND, (double)lost);
 
 	add_culprit_and_rivals(finding, graph, culprit);
 	finding_name_suspects(finding);
-	buffer_printf(&finding->summary, " has stopped answering: after %" PRIu64 " replies, the last %" PRIu64
-		      " requests that had to reach or cross it got none.", culprit->answered, lost);
+	buffer_printf(&finding->summary,
+		      " has stopped answering: after %" PRIu64 " replies, the last %" PRIu64
+		      " requests that had to reach or cross it got none.",
+		      culprit->answered, lost);
 	finding_add_count(finding, "lost", (double)lost);
 	finding_add_count(finding, "answered_before", (double)culprit->answered);
 	suggest_probe(finding, culprit->example);
@@ -61,13 +64,15 @@ struct silence {
 	struct suspect way_in; /* if they all arrive by one cable */
 };
 
-static bool is_explained(const struct failure *failure, const struct loss_graph *graph, const struct culprits *culprits)
+static bool is_explained(const struct failure *failure, const struct loss_graph *graph,
+			 const struct culprits *culprits)
 {
 	const double survival = failure->survival / (1 - graph->background->loss);
 
 	if (!failure->route_is_known || failure->target->is_service)
 		return culprits->count;
-	return failure->behind_dead || pow(MAX(1 - survival, 0), failure->silent_run) > DEAD_END_PRIOR;
+	return failure->behind_dead ||
+	       pow(MAX(1 - survival, 0), failure->silent_run) > DEAD_END_PRIOR;
 }
 
 /* The cable by which a directed route arrives; or no suspect. */
@@ -75,14 +80,17 @@ static struct suspect last_cable(struct fabric *fabric, const struct destination
 {
 	if (!to->hop_count)
 		return (struct suspect){ 0 };
-	return (struct suspect){ fabric_follow(fabric, to->origin, to->ports, to->hop_count - 1U), true, to->ports[to->hop_count - 1] };
+	return (struct suspect){ fabric_follow(fabric, to->origin, to->ports, to->hop_count - 1U),
+				 true, to->ports[to->hop_count - 1] };
 }
 
-static void add_to_silence(struct table *silences, struct fabric *fabric, const struct failure *failure)
+static void add_to_silence(struct table *silences, struct fabric *fabric,
+			   const struct failure *failure)
 {
 	const struct suspect cable = last_cable(fabric, &failure->target->destination);
 	const bool is_nameless = cable.node && !failure->end->guid && !failure->end->lid;
-	struct silence *silence = table_obtain(silences, is_nameless ? 0 : failure->end->index, is_nameless, sizeof(*silence));
+	struct silence *silence = table_obtain(silences, is_nameless ? 0 : failure->end->index,
+					       is_nameless, sizeof(*silence));
 
 	if (!silence->targets++) {
 		silence->first = failure;
@@ -109,10 +117,13 @@ static void summarise_nameless(struct finding *finding, const struct silence *si
 	suspect_add_name(finding->suspects, out);
 	if (count > 1)
 		buffer_printf(out, ", nor of %zu other cable%s", count - 1, count > 2 ? "s" : "");
-	buffer_printf(out, ": %" PRIu64 " request%s got no reply, so what is there was never identified.", silence->lost, silence->lost > 1 ? "s" : "");
+	buffer_printf(
+		out, ": %" PRIu64 " request%s got no reply, so what is there was never identified.",
+		silence->lost, silence->lost > 1 ? "s" : "");
 }
 
-static void summarise_node(struct finding *finding, const struct silence *silence, bool has_answered)
+static void summarise_node(struct finding *finding, const struct silence *silence,
+			   bool has_answered)
 {
 	struct buffer *out = &finding->summary;
 
@@ -120,30 +131,36 @@ static void summarise_node(struct finding *finding, const struct silence *silenc
 	if (silence->way_in.node)
 		finding_add_suspect(finding, silence->way_in);
 	finding_name_suspects(finding);
-	buffer_printf(out, " %s: %s%" PRIu64 " request%s to it got no reply.", has_answered ? "has stopped answering" : "does not answer",
+	buffer_printf(out, " %s: %s%" PRIu64 " request%s to it got no reply.",
+		      has_answered ? "has stopped answering" : "does not answer",
 		      has_answered ? "the last " : "", silence->lost, silence->lost > 1 ? "s" : "");
 	if (silence->only_services)
-		buffer_add_text(out, " They were for a program on it, such as the subnet manager, which may be what has stopped.");
+		buffer_add_text(out, " They were for a program on it, such as the subnet manager, "
+				     "which may be what has stopped.");
 }
 
-static void report_silence(struct findings *findings, const struct loss_graph *graph, const struct silence *silence)
+static void report_silence(struct findings *findings, const struct loss_graph *graph,
+			   const struct silence *silence)
 {
 	struct finding *finding = findings_add(findings, KIND, (double)silence->lost);
 
 	if (silence->nameless.suspect_count)
 		summarise_nameless(finding, silence);
 	else
-		summarise_node(finding, silence, graph->last_heard[silence->first->end->index] != INT64_MIN);
+		summarise_node(finding, silence,
+			       graph->last_heard[silence->first->end->index] != INT64_MIN);
 	finding_add_count(finding, "lost", (double)silence->lost);
 	finding_add_count(finding, "routes", (double)silence->targets);
 	suggest_probe(finding, silence->first->target);
 }
 
-void find_silent_nodes(struct findings *findings, struct loss_graph *graph, const struct culprits *culprits)
+void find_silent_nodes(struct findings *findings, struct loss_graph *graph,
+		       const struct culprits *culprits)
 {
 	struct table silences = { 0 };
 
-	for (const struct failure *failure = graph->failures; failure < graph->failures + graph->failure_count; failure++)
+	for (const struct failure *failure = graph->failures;
+	     failure < graph->failures + graph->failure_count; failure++)
 		if (failure->silent_run && !is_explained(failure, graph, culprits))
 			add_to_silence(&silences, graph->fabric, failure);
 	/* One lost probe is enough: the subnet manager then leaves the node out of the fabric. */

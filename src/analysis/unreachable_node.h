@@ -6,9 +6,11 @@
 #include "analysis/loss_model.h"
 
 /* If the culprit's losses are one unbroken silence at the end, reports it and returns true. */
-bool find_dead_element(struct findings *findings, struct loss_graph *graph, struct element *culprit);
+bool find_dead_element(struct findings *findings, struct loss_graph *graph,
+		       struct element *culprit);
 
 /* Reports the silent nodes that no culprit accounts for. */
-void find_silent_nodes(struct findings *findings, struct loss_graph *graph, const struct culprits *culprits);
+void find_silent_nodes(struct findings *findings, struct loss_graph *graph,
+		       const struct culprits *culprits);
 
 #endif

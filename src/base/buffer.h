@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A growing run of bytes. Out of memory it sets `failed` and stops growing: check once, at the end. */
+/* A growing run of bytes. Out of memory it sets `failed` and stops growing: check once, at the end.
+ */
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 

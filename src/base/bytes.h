@@ -8,17 +8,17 @@
 #include <stdint.h>
 #include <string.h>
 
-#define DEFINE_ACCESSORS(order, bits) \
-	static inline uint##bits##_t load_##order##bits(const void *from) \
-	{ \
-		uint##bits##_t value; \
-		memcpy(&value, from, sizeof(value)); \
-		return order##bits##toh(value); \
-	} \
-	static inline void store_##order##bits(void *to, uint##bits##_t value) \
-	{ \
-		value = hto##order##bits(value); \
-		memcpy(to, &value, sizeof(value)); \
+#define DEFINE_ACCESSORS(order, bits)                                                              \
+	static inline uint##bits##_t load_##order##bits(const void *from)                          \
+	{                                                                                          \
+		uint##bits##_t value;                                                              \
+		memcpy(&value, from, sizeof(value));                                               \
+		return order##bits##toh(value);                                                    \
+	}                                                                                          \
+	static inline void store_##order##bits(void *to, uint##bits##_t value)                     \
+	{                                                                                          \
+		value = hto##order##bits(value);                                                   \
+		memcpy(to, &value, sizeof(value));                                                 \
 	}
 
 DEFINE_ACCESSORS(be, 16)

@@ -17,7 +17,8 @@ _Noreturn void fail_out_of_memory(void);
 
 /* These end the program when memory runs out. New memory is zeroed. */
 void *must_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
-void *must_extend(void *array, size_t old_count, size_t count, size_t size) __attribute__((returns_nonnull));
+void *must_extend(void *array, size_t old_count, size_t count, size_t size)
+	__attribute__((returns_nonnull));
 char *must_copy(const char *text) __attribute__((returns_nonnull));
 
 #endif

@@ -28,7 +28,8 @@ void *table_obtain(struct table *table, uint64_t first, uint64_t second, size_t 
 		return entry;
 	entry = must_allocate(1, size);
 	entry->key = (struct table_key){ first, second };
-	HASH_ADD_BYHASHVALUE(hh, table->head, key, sizeof(entry->key), hash_key(&entry->key), entry);
+	HASH_ADD_BYHASHVALUE(hh, table->head, key, sizeof(entry->key), hash_key(&entry->key),
+			     entry);
 	return entry;
 }
 

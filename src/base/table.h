@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A hash table of entries that begin with a struct table_entry. It iterates in order of insertion. */
+/* A hash table of entries that begin with a struct table_entry. It iterates in order of insertion.
+ */
 #ifndef BASE_TABLE_H
 #define BASE_TABLE_H
 
@@ -29,8 +30,8 @@ void table_remove(struct table *table, void *entry);
 void table_clear(struct table *table);
 size_t table_count(const struct table *table);
 
-#define TABLE_FOREACH(type, item, table) \
-	for (type *item = (type *)(table)->head; item; \
+#define TABLE_FOREACH(type, item, table)                                                           \
+	for (type *item = (type *)(table)->head; item;                                             \
 	     item = ((const struct table_entry *)item)->hh.next)
 
 #endif

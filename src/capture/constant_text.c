@@ -27,8 +27,11 @@ static int add_ranges(struct dl_phdr_info *object, size_t size, void *context)
 	for (size_t i = 0; i < object->dlpi_phnum && stays_loaded(object->dlpi_name); i++) {
 		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
 
-		if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) && range_count < ARRAY_SIZE(ranges))
-			ranges[range_count++] = (struct range){ object->dlpi_addr + segment->p_vaddr, segment->p_memsz };
+		if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) &&
+		    range_count < ARRAY_SIZE(ranges))
+			ranges[range_count++] =
+				(struct range){ object->dlpi_addr + segment->p_vaddr,
+						segment->p_memsz };
 	}
 	return 0;
 }

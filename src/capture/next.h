@@ -10,13 +10,14 @@
 void *next_definition(const char *symbol, const char *library);
 
 /* The next definition of a function, with its type; looked up once. */
-#define NEXT(function, library) \
-	({ \
-		static void *next_; \
-		void *found_ = __atomic_load_n(&next_, __ATOMIC_RELAXED); \
-		if (!found_) \
-			__atomic_store_n(&next_, found_ = next_definition(#function, library), __ATOMIC_RELAXED); \
-		(__typeof__(&(function)))found_; \
+#define NEXT(function, library)                                                                    \
+	({                                                                                         \
+		static void *next_;                                                                \
+		void *found_ = __atomic_load_n(&next_, __ATOMIC_RELAXED);                          \
+		if (!found_)                                                                       \
+			__atomic_store_n(&next_, found_ = next_definition(#function, library),     \
+					 __ATOMIC_RELAXED);                                        \
+		(__typeof__(&(function)))found_;                                                   \
 	})
 
 #endif

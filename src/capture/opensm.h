@@ -27,7 +27,8 @@ struct opensm_slot {
 	const char *name;
 };
 
-#define DECLARE_SLOT(name) extern struct opensm_slot slot_##name __attribute__((visibility("hidden")));
+#define DECLARE_SLOT(name)                                                                         \
+	extern struct opensm_slot slot_##name __attribute__((visibility("hidden")));
 OPENSM_SYMBOLS(DECLARE_SLOT)
 
 /* libopensm's own definition of a function that we take. */
@@ -37,7 +38,8 @@ OPENSM_SYMBOLS(DECLARE_SLOT)
 void *opensm_resolve(struct opensm_slot *slot);
 
 /* Set while libopensm writes a dump to its own log: the dump is recorded already. */
-extern __thread bool opensm_passing_on __attribute__((tls_model("initial-exec"), visibility("hidden")));
+extern __thread bool opensm_passing_on
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* Those of the message's levels that the log has on. */
 static inline uint8_t opensm_active(const struct opensm_log *log, uint8_t level, int module)
@@ -48,7 +50,9 @@ static inline uint8_t opensm_active(const struct opensm_log *log, uint8_t level,
 /* Whether a message that has been recorded goes to OpenSM's own log too. */
 static inline bool opensm_keeps(uint8_t active)
 {
-	return active & OPENSM_OWN_LEVELS || atomic_load_explicit(&this_process.session, memory_order_acquire)->options.keep_text_log;
+	return active & OPENSM_OWN_LEVELS ||
+	       atomic_load_explicit(&this_process.session, memory_order_acquire)
+		       ->options.keep_text_log;
 }
 
 /* Appends text to a format, in such a way that it prints as it is. */

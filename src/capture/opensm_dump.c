@@ -27,8 +27,8 @@ struct dump {
 	struct mt_bytes tails[DUMP_TAILS_MAX];
 };
 
-static void add_line(const struct dump_layout *layout, const struct dump_line *line, struct buffer *format,
-		     struct mt_field **next_field)
+static void add_line(const struct dump_layout *layout, const struct dump_line *line,
+		     struct buffer *format, struct mt_field **next_field)
 {
 	if (line->label) {
 		buffer_fill(format, '\t', layout->indent);
@@ -71,9 +71,12 @@ static uint64_t bind_dump(struct opensm_site *site, const struct dump_layout *la
 	return binding;
 }
 
-static uint64_t binding_of(const struct opensm_log *log, uint8_t level, const struct dump_layout *layout)
+static uint64_t binding_of(const struct opensm_log *log, uint8_t level,
+			   const struct dump_layout *layout)
 {
-	const struct opensm_site_key key = { .format = layout, .prefix = log->log_prefix, .level = level };
+	const struct opensm_site_key key = { .format = layout,
+					     .prefix = log->log_prefix,
+					     .level = level };
 	struct opensm_site *site = opensm_site_find(&key);
 
 	if (site && binding_is_current(binding_load(&site->binding)))
@@ -97,7 +100,8 @@ static size_t fill_payload(uint8_t *payload, const struct dump *dump)
 	if (dump->mask && masking_secret())
 		dump->mask(masking_secret(), payload, dump->size);
 	for (size_t i = 0; i < DUMP_TAILS_MAX && dump->tails[i].data; i++)
-		size = payload_add(payload, size, payload + dump->size + i * sizeof(uint32_t), dump->tails[i].data, dump->tails[i].size);
+		size = payload_add(payload, size, payload + dump->size + i * sizeof(uint32_t),
+				   dump->tails[i].data, dump->tails[i].size);
 	return size;
 }
 
@@ -117,11 +121,11 @@ static bool record(const struct opensm_log *log, uint8_t level, int module, cons
 	return opensm_keeps(active);
 }
 
-#define PASS_ON(function, ...) \
-	do { \
-		opensm_passing_on = true; \
-		OPENSM_REAL(function)(__VA_ARGS__); \
-		opensm_passing_on = false; \
+#define PASS_ON(function, ...)                                                                     \
+	do {                                                                                       \
+		opensm_passing_on = true;                                                          \
+		OPENSM_REAL(function)(__VA_ARGS__);                                                \
+		opensm_passing_on = false;                                                         \
 	} while (0)
 
 static struct mt_bytes bytes_of(const char *text)
@@ -167,10 +171,11 @@ void take_osm_dump_dr_smp_v2(struct opensm_log *log, const uint8_t *smp, int mod
 		PASS_ON(osm_dump_dr_smp_v2, log, smp, module, level);
 }
 
-static bool record_plain(const struct opensm_log *log, uint8_t level, int module, const struct dump_layout *layout,
-			 const void *data)
+static bool record_plain(const struct opensm_log *log, uint8_t level, int module,
+			 const struct dump_layout *layout, const void *data)
 {
-	return record(log, level, module, &(struct dump){ .layout = layout, .data = data, .size = layout->entry_size });
+	return record(log, level, module,
+		      &(struct dump){ .layout = layout, .data = data, .size = layout->entry_size });
 }
 
 static void mask_m_key(const uint32_t secret[4], uint8_t *port_info, size_t size)
@@ -185,49 +190,61 @@ void take_osm_dump_port_info_v2(struct opensm_log *log, uint64_t node_guid, uint
 		return;
 
 	const uint32_t capabilities = load_be32(info + PORT_INFO_CAPABILITIES);
-	const uint16_t more = capabilities & CAPABILITY_HAS_MASK2 ? load_be16(info + PORT_INFO_CAPABILITIES2) : 0;
+	const uint16_t more =
+		capabilities & CAPABILITY_HAS_MASK2 ? load_be16(info + PORT_INFO_CAPABILITIES2) : 0;
 	struct port_dump entry = { .node_guid = node_guid, .port_guid = port_guid, .port = port };
 
 	if (more & ~CAPABILITIES2_NAMED) {
 		/* This comes back to us as text. */
-		OPENSM_REAL(osm_dump_port_info_v2)(log, node_guid, port_guid, port, info, module, level);
+		OPENSM_REAL(osm_dump_port_info_v2)
+		(log, node_guid, port_guid, port, info, module, level);
 		return;
 	}
 	memcpy(entry.attribute, info, SMP_DATA_SIZE);
 
-	const bool pass_on = record(log, level, module, &(struct dump){ .layout = &port_info_dump, .data = &entry, .size = sizeof(entry), .mask = mask_m_key });
+	const bool pass_on = record(log, level, module,
+				    &(struct dump){ .layout = &port_info_dump,
+						    .data = &entry,
+						    .size = sizeof(entry),
+						    .mask = mask_m_key });
 
 	if (capabilities)
 		record_plain(log, level, module, &capabilities_dump, info + PORT_INFO_CAPABILITIES);
 	/* OpenSM logs this one without regard to the module's level. */
 	if (more)
-		record_plain(log, level, OPENSM_NO_MODULE, &capabilities2_dump, info + PORT_INFO_CAPABILITIES2);
+		record_plain(log, level, OPENSM_NO_MODULE, &capabilities2_dump,
+			     info + PORT_INFO_CAPABILITIES2);
 	if (pass_on)
-		PASS_ON(osm_dump_port_info_v2, log, node_guid, port_guid, port, info, module, level);
+		PASS_ON(osm_dump_port_info_v2, log, node_guid, port_guid, port, info, module,
+			level);
 }
 
-void take_osm_dump_node_info_v2(struct opensm_log *log, const uint8_t *info, int module, uint8_t level)
+void take_osm_dump_node_info_v2(struct opensm_log *log, const uint8_t *info, int module,
+				uint8_t level)
 {
 	if (record_plain(log, level, module, &node_info_dump, info))
 		PASS_ON(osm_dump_node_info_v2, log, info, module, level);
 }
 
-void take_osm_dump_switch_info_v2(struct opensm_log *log, const uint8_t *info, int module, uint8_t level)
+void take_osm_dump_switch_info_v2(struct opensm_log *log, const uint8_t *info, int module,
+				  uint8_t level)
 {
 	/* OpenSM tests the level that it is given, and then logs at another. */
-	if (opensm_active(log, level, module) && record_plain(log, MT_LEVEL_VERBOSE, module, &switch_info_dump, info))
+	if (opensm_active(log, level, module) &&
+	    record_plain(log, MT_LEVEL_VERBOSE, module, &switch_info_dump, info))
 		PASS_ON(osm_dump_switch_info_v2, log, info, module, level);
 }
 
-static bool record_table(const struct opensm_log *log, uint8_t level, int module, const struct dump_layout *layout,
-			 struct port_dump entry, const uint8_t *table)
+static bool record_table(const struct opensm_log *log, uint8_t level, int module,
+			 const struct dump_layout *layout, struct port_dump entry,
+			 const uint8_t *table)
 {
 	memcpy(entry.attribute, table, layout == &sl_to_vl_dump ? SL_TO_VL_SIZE : SMP_DATA_SIZE);
 	return record_plain(log, level, module, layout, &entry);
 }
 
-void take_osm_dump_pkey_block_v2(struct opensm_log *log, uint64_t port_guid, uint16_t block, uint8_t port,
-				 const uint8_t *table, int module, uint8_t level)
+void take_osm_dump_pkey_block_v2(struct opensm_log *log, uint64_t port_guid, uint16_t block,
+				 uint8_t port, const uint8_t *table, int module, uint8_t level)
 {
 	const struct port_dump entry = { .port_guid = port_guid, .block = block, .port = port };
 
@@ -236,21 +253,26 @@ void take_osm_dump_pkey_block_v2(struct opensm_log *log, uint64_t port_guid, uin
 }
 
 void take_osm_dump_slvl_map_table_v2(struct opensm_log *log, uint64_t port_guid, uint8_t in_port,
-				     uint8_t out_port, const uint8_t *table, int module, uint8_t level)
+				     uint8_t out_port, const uint8_t *table, int module,
+				     uint8_t level)
 {
-	const struct port_dump entry = { .port_guid = port_guid, .port = in_port, .out_port = out_port };
+	const struct port_dump entry = { .port_guid = port_guid,
+					 .port = in_port,
+					 .out_port = out_port };
 
 	if (record_table(log, level, module, &sl_to_vl_dump, entry, table))
-		PASS_ON(osm_dump_slvl_map_table_v2, log, port_guid, in_port, out_port, table, module, level);
+		PASS_ON(osm_dump_slvl_map_table_v2, log, port_guid, in_port, out_port, table,
+			module, level);
 }
 
-void take_osm_dump_vl_arb_table_v2(struct opensm_log *log, uint64_t port_guid, uint8_t block, uint8_t port,
-				   const uint8_t *table, int module, uint8_t level)
+void take_osm_dump_vl_arb_table_v2(struct opensm_log *log, uint64_t port_guid, uint8_t block,
+				   uint8_t port, const uint8_t *table, int module, uint8_t level)
 {
 	const struct port_dump entry = { .port_guid = port_guid, .block = block, .port = port };
 
 	if (record_table(log, level, module, &vl_arbitration_dump, entry, table))
-		PASS_ON(osm_dump_vl_arb_table_v2, log, port_guid, block, port, table, module, level);
+		PASS_ON(osm_dump_vl_arb_table_v2, log, port_guid, block, port, table, module,
+			level);
 }
 
 void take_osm_dump_sa_mad_v2(struct opensm_log *log, const uint8_t *mad, int module, uint8_t level)
@@ -264,20 +286,23 @@ void take_osm_dump_sa_mad_v2(struct opensm_log *log, const uint8_t *mad, int mod
 		.size = offsetof(struct sa_dump, method_name),
 		.mask = mask_mad_keys,
 		.tails = { bytes_of(NEXT(ib_get_sa_method_str, OPENSM_LIBRARY)(mad_method(mad))),
-			   bytes_of(NEXT(ib_get_sa_attr_str, OPENSM_LIBRARY)(wire_attribute(mad))) },
+			   bytes_of(
+				   NEXT(ib_get_sa_attr_str, OPENSM_LIBRARY)(wire_attribute(mad))) },
 	};
 
 	if (record(log, level, module, &dump))
 		PASS_ON(osm_dump_sa_mad_v2, log, mad, module, level);
 }
 
-void take_osm_dump_path_record_v2(struct opensm_log *log, const uint8_t *record, int module, uint8_t level)
+void take_osm_dump_path_record_v2(struct opensm_log *log, const uint8_t *record, int module,
+				  uint8_t level)
 {
 	if (record_plain(log, level, module, &path_record_dump, record))
 		PASS_ON(osm_dump_path_record_v2, log, record, module, level);
 }
 
-void take_osm_dump_mc_record_v2(struct opensm_log *log, const uint8_t *record, int module, uint8_t level)
+void take_osm_dump_mc_record_v2(struct opensm_log *log, const uint8_t *record, int module,
+				uint8_t level)
 {
 	if (record_plain(log, level, module, &member_record_dump, record))
 		PASS_ON(osm_dump_mc_record_v2, log, record, module, level);

@@ -8,7 +8,6 @@
 #include "mad/text_keys.h"
 #include "store/conversion.h"
 
-
 __thread bool opensm_passing_on;
 
 void format_add_literal(struct buffer *format, const char *text)
@@ -46,7 +45,8 @@ static bool find_secret_slots(const char *format, struct opensm_site *site)
 	for (const char *at = format; conversion_find(at, &conversion); at = conversion.end) {
 		if (conversion.kind == CONVERSION_PERCENT)
 			continue;
-		slot += (conversion.width == CONVERSION_STAR) + (conversion.precision == CONVERSION_STAR);
+		slot += (conversion.width == CONVERSION_STAR) +
+			(conversion.precision == CONVERSION_STAR);
 		if (text_ends_with_key_label(format, (size_t)(conversion.start - format))) {
 			if (site->plan.kinds[slot] != ARGUMENT_LONG)
 				return false;
@@ -64,8 +64,8 @@ static struct opensm_site *add_site(const struct opensm_site_key *key)
 
 	/* A bare string is a dump that OpenSM has formatted, and may hold anything. */
 	site.is_deferred = strcmp(key->format, "%s") != 0 && strcmp(key->format, "%s\n") != 0 &&
-			   !format_hides_keys_in_strings(format) && message_plan(format, &site.plan) &&
-			   find_secret_slots(format, &site);
+			   !format_hides_keys_in_strings(format) &&
+			   message_plan(format, &site.plan) && find_secret_slots(format, &site);
 	return opensm_site_add(&site);
 }
 
@@ -75,7 +75,9 @@ static __attribute__((noinline)) struct opensm_site *find_other_site(struct open
 	const int saved_errno = errno;
 
 	if (!text_is_constant(key.format) || (key.function && !text_is_constant(key.function)))
-		key = (struct opensm_site_key){ .format = "%s", .prefix = key.prefix, .level = key.level };
+		key = (struct opensm_site_key){ .format = "%s",
+						.prefix = key.prefix,
+						.level = key.level };
 
 	struct opensm_site *site = opensm_site_find(&key) ?: add_site(&key);
 
@@ -100,7 +102,10 @@ static __attribute__((noinline)) uint64_t bind_site(struct opensm_site *site)
 		.level = key->level,
 		.channel = MT_CHANNEL_OPENSM,
 	};
-	const uint64_t binding = format.failed ? SITE_OFF : message_bind(&site->binding, &schema, site->is_deferred ? &site->plan : NULL);
+	const uint64_t binding = format.failed ?
+					 SITE_OFF :
+					 message_bind(&site->binding, &schema,
+						      site->is_deferred ? &site->plan : NULL);
 
 	buffer_free(&format);
 	errno = saved_errno;
@@ -115,7 +120,8 @@ static __attribute__((noinline)) void mask_slots(uint64_t *slots, uint32_t which
 		slots[__builtin_ctz(which)] = mask_key(secret, slots[__builtin_ctz(which)]);
 }
 
-static inline __attribute__((always_inline)) void record_deferred(struct opensm_site *site, uint64_t binding, va_list *arguments)
+static inline __attribute__((always_inline)) void
+record_deferred(struct opensm_site *site, uint64_t binding, va_list *arguments)
 {
 	uint8_t *payload = producer_reserve(binding, message_room(&site->plan));
 
@@ -139,7 +145,8 @@ static void record_text(uint64_t binding, const char *format, va_list arguments)
 	const size_t size = message_format(payload, format, arguments);
 
 	if (masking_secret())
-		mask_text_keys(masking_secret(), (char *)payload + MESSAGE_SLOT, size - MESSAGE_SLOT);
+		mask_text_keys(masking_secret(), (char *)payload + MESSAGE_SLOT,
+			       size - MESSAGE_SLOT);
 	producer_commit(size);
 }
 
@@ -149,12 +156,16 @@ enum capture {
 	CAPTURE_AS_TEXT, /* the caller is to start the arguments again, for record_text() */
 };
 
-static inline __attribute__((always_inline)) enum capture capture(const struct opensm_log *log, uint8_t level, const char *format,
-				   va_list *arguments, uint64_t *binding)
+static inline __attribute__((always_inline)) enum capture capture(const struct opensm_log *log,
+								  uint8_t level, const char *format,
+								  va_list *arguments,
+								  uint64_t *binding)
 {
 	const struct opensm_site_key key = {
 		.format = format,
-		.function = begins_with_function(format) ? va_arg(*arguments, const char *) ?: "(null)" : NULL,
+		.function = begins_with_function(format) ?
+				    va_arg(*arguments, const char *) ?: "(null)" :
+				    NULL,
 		.prefix = log->log_prefix,
 		.level = level,
 	};
@@ -174,11 +185,16 @@ static inline __attribute__((always_inline)) enum capture capture(const struct o
 }
 
 /* C cannot pass a variable number of arguments on, so OpenSM gets the finished text. */
-static __attribute__((noinline)) void pass_on(struct opensm_log *log, uint8_t level, int module, const char *format, va_list arguments)
+static __attribute__((noinline)) void pass_on(struct opensm_log *log, uint8_t level, int module,
+					      const char *format, va_list arguments)
 {
 	char text[OPENSM_LINE_MAX];
 
-	vsnprintf(text, sizeof(text) - (log->log_prefix ? MIN(strlen(log->log_prefix) + 2, sizeof(text) - 1) : 0), format, arguments);
+	vsnprintf(text,
+		  sizeof(text) - (log->log_prefix ?
+					  MIN(strlen(log->log_prefix) + 2, sizeof(text) - 1) :
+					  0),
+		  format, arguments);
 	if (module == OPENSM_NO_MODULE)
 		OPENSM_REAL(osm_log)(log, level, "%s", text);
 	else
@@ -186,26 +202,26 @@ static __attribute__((noinline)) void pass_on(struct opensm_log *log, uint8_t le
 }
 
 /* A macro, because only the variadic function itself can start its arguments again. */
-#define TAKE_MESSAGE(log, level, module, format) \
-	do { \
-		const uint8_t active = opensm_active(log, level, module); \
-		uint64_t binding = 0; \
-		va_list arguments; \
-		if (!active) \
-			return; \
-		va_start(arguments, format); \
-		const enum capture captured = capture(log, level, format, &arguments, &binding); \
-		va_end(arguments); \
-		if (captured == CAPTURE_AS_TEXT) { \
-			va_start(arguments, format); \
-			record_text(binding, format, arguments); \
-			va_end(arguments); \
-		} \
-		if (captured == CAPTURE_OFF || opensm_keeps(active)) { \
-			va_start(arguments, format); \
-			pass_on(log, level, module, format, arguments); \
-			va_end(arguments); \
-		} \
+#define TAKE_MESSAGE(log, level, module, format)                                                   \
+	do {                                                                                       \
+		const uint8_t active = opensm_active(log, level, module);                          \
+		uint64_t binding = 0;                                                              \
+		va_list arguments;                                                                 \
+		if (!active)                                                                       \
+			return;                                                                    \
+		va_start(arguments, format);                                                       \
+		const enum capture captured = capture(log, level, format, &arguments, &binding);   \
+		va_end(arguments);                                                                 \
+		if (captured == CAPTURE_AS_TEXT) {                                                 \
+			va_start(arguments, format);                                               \
+			record_text(binding, format, arguments);                                   \
+			va_end(arguments);                                                         \
+		}                                                                                  \
+		if (captured == CAPTURE_OFF || opensm_keeps(active)) {                             \
+			va_start(arguments, format);                                               \
+			pass_on(log, level, module, format, arguments);                            \
+			va_end(arguments);                                                         \
+		}                                                                                  \
 	} while (0)
 
 void take_osm_log(struct opensm_log *log, uint8_t level, const char *format, ...)

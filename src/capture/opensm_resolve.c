@@ -19,7 +19,8 @@ static const char *library_of(void *function, char path[PATH_MAX])
 {
 	Dl_info info;
 
-	return dladdr(function, &info) && realpath(info.dli_fname, path) ? basename(path) : "an unknown library";
+	return dladdr(function, &info) && realpath(info.dli_fname, path) ? basename(path) :
+									   "an unknown library";
 }
 
 static bool is_verified(const char *library)
@@ -34,7 +35,10 @@ static void say_not_taken(struct session *session, const char *library)
 {
 	char text[sizeof(session->notice)];
 
-	snprintf(text, sizeof(text), "the interface of %.100s has not been verified: MADs are recorded, and OpenSM's log is left alone", library);
+	snprintf(text, sizeof(text),
+		 "the interface of %.100s has not been verified: MADs are recorded, and OpenSM's "
+		 "log is left alone",
+		 library);
 	session_post_notice(session, text);
 }
 

@@ -29,20 +29,24 @@ enum {
 	OPENSM_SITE_SLOTS = 1 << OPENSM_SITE_BITS,
 };
 
-extern struct opensm_site *_Atomic opensm_sites[OPENSM_SITE_SLOTS] __attribute__((visibility("hidden")));
+extern struct opensm_site *_Atomic opensm_sites[OPENSM_SITE_SLOTS]
+	__attribute__((visibility("hidden")));
 
 static inline size_t opensm_site_hash(const struct opensm_site_key *key)
 {
-	return hash_pair((uintptr_t)key->format + key->level, (uintptr_t)key->function) >> (64 - OPENSM_SITE_BITS);
+	return hash_pair((uintptr_t)key->format + key->level, (uintptr_t)key->function) >>
+	       (64 - OPENSM_SITE_BITS);
 }
 
 static inline struct opensm_site *opensm_site_find(const struct opensm_site_key *key)
 {
 	for (size_t at = opensm_site_hash(key);; at = (at + 1) % OPENSM_SITE_SLOTS) {
-		struct opensm_site *site = atomic_load_explicit(&opensm_sites[at], memory_order_acquire);
+		struct opensm_site *site =
+			atomic_load_explicit(&opensm_sites[at], memory_order_acquire);
 
-		if (!site || (site->key.format == key->format && site->key.function == key->function &&
-			      site->key.prefix == key->prefix && site->key.level == key->level))
+		if (!site ||
+		    (site->key.format == key->format && site->key.function == key->function &&
+		     site->key.prefix == key->prefix && site->key.level == key->level))
 			return site;
 	}
 }

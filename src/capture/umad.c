@@ -11,7 +11,8 @@
 #define REAL(function) NEXT(function, UMAD_LIBRARY)
 
 /* Newer than the oldest libibumad that we build with. */
-int umad_open_smi_port(const char *ca_name, int portnum); /* NOLINT(readability-redundant-declaration) */
+int umad_open_smi_port(const char *ca_name,
+		       int portnum); /* NOLINT(readability-redundant-declaration) */
 
 static void fill_address(struct umad_mad_entry *entry, const ib_user_mad_t *umad)
 {
@@ -104,7 +105,8 @@ EXPORT int umad_send(int portid, int agentid, void *umad, int length, int timeou
 
 	call.timeout_ms = timeout_ms;
 	call.retries = retries;
-	/* First, because another thread may take the reply and free the buffer before this returns. */
+	/* First, because another thread may take the reply and free the buffer before this returns.
+	 */
 	trace_mad(trace_send, &call);
 
 	const int result = REAL(umad_send)(portid, agentid, umad, length, timeout_ms, retries);
@@ -162,7 +164,9 @@ EXPORT int umad_close_port(int portid)
 
 static void trace_registration(int fd, int class, int agent, int error)
 {
-	const struct umad_call call = { .port = port_of(fd), .class = class, .agent = MAX(agent, 0), .error = error };
+	const struct umad_call call = {
+		.port = port_of(fd), .class = class, .agent = MAX(agent, 0), .error = error
+	};
 
 	MT_TRACE(umad_register, &call);
 }
@@ -177,13 +181,17 @@ static int registered(int fd, int class, int result)
 EXPORT int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_version,
 			 long method_mask[16 / sizeof(long)])
 {
-	return registered(portid, mgmt_class, REAL(umad_register)(portid, mgmt_class, mgmt_version, rmpp_version, method_mask));
+	return registered(
+		portid, mgmt_class,
+		REAL(umad_register)(portid, mgmt_class, mgmt_version, rmpp_version, method_mask));
 }
 
 EXPORT int umad_register_oui(int portid, int mgmt_class, uint8_t rmpp_version, uint8_t oui[3],
 			     long method_mask[16 / sizeof(long)])
 {
-	return registered(portid, mgmt_class, REAL(umad_register_oui)(portid, mgmt_class, rmpp_version, oui, method_mask));
+	return registered(
+		portid, mgmt_class,
+		REAL(umad_register_oui)(portid, mgmt_class, rmpp_version, oui, method_mask));
 }
 
 EXPORT int umad_register2(int port_fd, struct umad_reg_attr *attr, uint32_t *agent_id)
@@ -197,7 +205,9 @@ EXPORT int umad_register2(int port_fd, struct umad_reg_attr *attr, uint32_t *age
 EXPORT int umad_unregister(int portid, int agentid)
 {
 	const int result = REAL(umad_unregister)(portid, agentid);
-	const struct umad_call call = { .port = port_of(portid), .agent = agentid, .error = result ? errno : 0 };
+	const struct umad_call call = { .port = port_of(portid),
+					.agent = agentid,
+					.error = result ? errno : 0 };
 
 	MT_TRACE(umad_unregister, &call);
 	return result;

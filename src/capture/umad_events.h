@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The events of the libibumad interposer. docs/format.md lists them; src/input reads them by name. */
+/* The events of the libibumad interposer. docs/format.md lists them; src/input reads them by name.
+ */
 #ifndef CAPTURE_UMAD_EVENTS_H
 #define CAPTURE_UMAD_EVENTS_H
 

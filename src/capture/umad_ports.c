@@ -32,7 +32,8 @@ void port_identify(const char *device, int number, struct umad_port_identity *id
 	snprintf(identity->device, sizeof(identity->device), "%s", device ?: "");
 	if (!NEXT(umad_get_port, UMAD_LIBRARY)(device, number, &port)) {
 		snprintf(identity->device, sizeof(identity->device), "%s", port.ca_name);
-		snprintf(identity->link_layer, sizeof(identity->link_layer), "%.11s", port.link_layer);
+		snprintf(identity->link_layer, sizeof(identity->link_layer), "%.11s",
+			 port.link_layer);
 		identity->number = (uint8_t)port.portnum;
 		identity->guid = load_be64(&port.port_guid);
 		identity->lid = (uint16_t)port.base_lid;

@@ -8,7 +8,8 @@
 
 void command_help(const struct command *command)
 {
-	printf("Usage: madtrace %s %s\n\n%s.\n\n%s", command->name, command->usage, command->summary, command->help);
+	printf("Usage: madtrace %s %s\n\n%s.\n\n%s", command->name, command->usage,
+	       command->summary, command->help);
 	exit(EXIT_SUCCESS);
 }
 
@@ -20,7 +21,8 @@ void command_misused(const struct command *command, const char *format, ...)
 	va_start(arguments, format);
 	vfprintf(stderr, format, arguments);
 	va_end(arguments);
-	fprintf(stderr, "\nUsage: madtrace %s %s\nTry 'madtrace %s --help'.\n", command->name, command->usage, command->name);
+	fprintf(stderr, "\nUsage: madtrace %s %s\nTry 'madtrace %s --help'.\n", command->name,
+		command->usage, command->name);
 	exit(EXIT_USAGE);
 }
 

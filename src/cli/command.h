@@ -17,7 +17,8 @@ extern const struct command record_command, report_command, show_command, log_co
 
 /* These end the program: with status 0, and with EXIT_USAGE. */
 _Noreturn void command_help(const struct command *command);
-_Noreturn void command_misused(const struct command *command, const char *format, ...) PRINTF_LIKE(2, 3);
+_Noreturn void command_misused(const struct command *command, const char *format, ...)
+	PRINTF_LIKE(2, 3);
 
 /* For what getopt_long() returns, under an option string that begins with ':', for a bad option. */
 _Noreturn void command_bad_option(const struct command *command, int code, char **argv);

@@ -9,14 +9,16 @@
 
 static void print_records(struct reading *reading, uint32_t levels)
 {
-	/* Into a file or a pipe the text is exact; a terminal must not obey what a node put in it. */
+	/* Into a file or a pipe the text is exact; a terminal must not obey what a node put in it.
+	 */
 	const bool escapes = !reading->json && isatty(STDOUT_FILENO);
 	struct buffer out = { 0 };
 
 	for (const struct record *record; (record = inputs_next(&reading->inputs));) {
 		const size_t start = out.size;
 
-		if (!(record_schema(record)->level & levels) || !filter_takes_time(&reading->filter, record->time))
+		if (!(record_schema(record)->level & levels) ||
+		    !filter_takes_time(&reading->filter, record->time))
 			continue;
 		(reading->json ? add_log_json : add_log_text)(&out, record);
 		if (escapes)
@@ -48,7 +50,9 @@ static int run(const struct command *command, int argc, char **argv)
 
 	const uint32_t levels = reading.filter.levels ?: ~(uint32_t)MT_LEVEL_MAD;
 
-	inputs_select(&reading.inputs, &(struct recording_query){ ALL_CHANNELS, levels, reading.filter.since, reading.filter.until });
+	inputs_select(&reading.inputs,
+		      &(struct recording_query){ ALL_CHANNELS, levels, reading.filter.since,
+						 reading.filter.until });
 	print_records(&reading, levels);
 	if (!reading.filter.levels && holds_only_mads(&reading.inputs))
 		complain("there are no log messages, only MADs: try 'madtrace show'");
@@ -60,8 +64,10 @@ const struct command log_command = {
 	.summary = "Print the log messages and events, in order of time",
 	.usage = "[OPTION]... FILE...",
 	.help = "  --json             one JSON object a line\n" TIME_HELP
-		"  --level LEVELS     only these: error, info, verbose, debug, func, frames, routing, sys,\n"
-		"                     event, or a mask such as 0x03. mad adds each call of libibumad\n"
+		"  --level LEVELS     only these: error, info, verbose, debug, func, frames, "
+		"routing, sys,\n"
+		"                     event, or a mask such as 0x03. mad adds each call of "
+		"libibumad\n"
 		"\nExample:\n  madtrace log sweep.mtr --level error,info\n",
 	.run = run,
 };

@@ -12,7 +12,9 @@ static const struct command *const commands[] = {
 static void print_usage(FILE *to)
 {
 	fputs("Usage: madtrace COMMAND [OPTION]...\n\n"
-	      "Records InfiniBand management traffic, and names the switch, cable or host at fault.\n\n", to);
+	      "Records InfiniBand management traffic, and names the switch, cable or host at "
+	      "fault.\n\n",
+	      to);
 	FOREACH(command, commands)
 		fprintf(to, "  %-8s %s\n", (*command)->name, (*command)->summary);
 	fputs("\nTry 'madtrace COMMAND --help'.\n", to);

@@ -27,7 +27,8 @@ static bool parse_duration(const char *text, int64_t *ns)
 	static const struct {
 		const char *name;
 		int64_t times, divided_by;
-	} units[] = { { "", 1, 1 }, { "s", 1, 1 }, { "ms", 1, 1000 }, { "us", 1, 1000000 }, { "m", 60, 1 }, { "h", 3600, 1 } };
+	} units[] = { { "", 1, 1 },	    { "s", 1, 1 },  { "ms", 1, 1000 },
+		      { "us", 1, 1000000 }, { "m", 60, 1 }, { "h", 3600, 1 } };
 	int64_t whole = 0;
 
 	if (!isdigit((unsigned char)*text))
@@ -59,7 +60,9 @@ static bool parse_zone(const char *text, struct moment *moment)
 
 static bool parse_calendar(const char *text, struct moment *moment)
 {
-	static const char *const formats[] = { "%FT%T", "%F %T", "%FT%R", "%F %R", "%F", "%T", "%R" };
+	static const char *const formats[] = {
+		"%FT%T", "%F %T", "%FT%R", "%F %R", "%F", "%T", "%R"
+	};
 
 	FOREACH(format, formats) {
 		struct tm parts = { .tm_year = 70, .tm_mday = 1 };
@@ -68,7 +71,8 @@ static bool parse_calendar(const char *text, struct moment *moment)
 
 		if (!rest || seconds < 0 || seconds >= SECONDS_MAX)
 			continue;
-		*moment = (struct moment){ (*format)[1] == 'F' ? MOMENT_LOCAL : MOMENT_TIME_OF_DAY, seconds * NS_PER_S };
+		*moment = (struct moment){ (*format)[1] == 'F' ? MOMENT_LOCAL : MOMENT_TIME_OF_DAY,
+					   seconds * NS_PER_S };
 		return parse_zone(parse_fraction(rest, &moment->ns), moment);
 	}
 	return false;
@@ -77,7 +81,8 @@ static bool parse_calendar(const char *text, struct moment *moment)
 bool moment_parse(const char *text, struct moment *moment)
 {
 	moment->kind = *text == '@' ? MOMENT_ABSOLUTE : MOMENT_AFTER_START;
-	return parse_duration(text + (*text == '@' || *text == '+'), &moment->ns) || parse_calendar(text, moment);
+	return parse_duration(text + (*text == '@' || *text == '+'), &moment->ns) ||
+	       parse_calendar(text, moment);
 }
 
 int64_t moment_resolve(struct moment moment, int64_t start, int32_t utc_offset, int64_t unset)

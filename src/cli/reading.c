@@ -56,13 +56,15 @@ static struct filter_value value_of(const char *text)
 
 static bool is_class(struct filter_value value)
 {
-	for (unsigned class = 0; class <= UINT8_MAX; class++)
-		if (value.is_number ? value.number == class : mad_class_is_called((uint8_t)class, value.text))
+	for (unsigned class = 0; class <= UINT8_MAX; class ++)
+		if (value.is_number ? value.number == class :
+				      mad_class_is_called((uint8_t) class, value.text))
 			return true;
 	return false;
 }
 
-static bool append(struct filter_list *list, struct filter_value value, const struct command *command)
+static bool append(struct filter_list *list, struct filter_value value,
+		   const struct command *command)
 {
 	if (list->count == FILTER_VALUES_MAX)
 		command_misused(command, "a filter takes at most %d values", FILTER_VALUES_MAX);
@@ -83,19 +85,22 @@ static bool add_outcome(struct filter *filter, const char *name)
 
 static bool add_level(struct filter *filter, struct filter_value value)
 {
-	const uint32_t levels = value.is_number ? (uint32_t)value.number : level_from_name(value.text);
+	const uint32_t levels =
+		value.is_number ? (uint32_t)value.number : level_from_name(value.text);
 
 	filter->levels |= levels;
 	return levels;
 }
 
-static bool add_value(struct filter *filter, const struct command *command, int code, struct filter_value value)
+static bool add_value(struct filter *filter, const struct command *command, int code,
+		      struct filter_value value)
 {
 	switch (code) {
 	case OPTION_CLASS:
 		return is_class(value) && append(&filter->classes, value, command);
 	case OPTION_ATTRIBUTE:
-		return (value.is_number ? value.number <= UINT16_MAX : mad_attribute_name_exists(value.text)) &&
+		return (value.is_number ? value.number <= UINT16_MAX :
+					  mad_attribute_name_exists(value.text)) &&
 		       append(&filter->attributes, value, command);
 	case OPTION_NODE:
 		return *value.text && append(&filter->nodes, value, command);
@@ -108,7 +113,8 @@ static bool add_value(struct filter *filter, const struct command *command, int 
 	}
 }
 
-static void take_option_value(struct reading *reading, const struct command *command, const struct option *option, char *values)
+static void take_option_value(struct reading *reading, const struct command *command,
+			      const struct option *option, char *values)
 {
 	const int code = option->val;
 
@@ -123,7 +129,8 @@ static void take_option_value(struct reading *reading, const struct command *com
 			command_misused(command, "--%s: '%s' is not known", option->name, text);
 }
 
-static void parse(struct reading *reading, const struct command *command, unsigned takes, int argc, char **argv)
+static void parse(struct reading *reading, const struct command *command, unsigned takes, int argc,
+		  char **argv)
 {
 	struct option options[ARRAY_SIZE(known_options) + 1] = { 0 }, *next = options;
 	int index = 0;
@@ -131,7 +138,8 @@ static void parse(struct reading *reading, const struct command *command, unsign
 	FOREACH(known, known_options)
 		if (!known->group || known->group & takes)
 			*next++ = known->option;
-	for (int code; (code = getopt_long(argc, argv, takes & TAKES_VERBOSE ? ":hv" : ":h", options, &index)) != -1;) {
+	for (int code; (code = getopt_long(argc, argv, takes & TAKES_VERBOSE ? ":hv" : ":h",
+					   options, &index)) != -1;) {
 		if (code == 'h')
 			command_help(command);
 		if (code == '?' || code == ':')
@@ -148,7 +156,8 @@ static void parse(struct reading *reading, const struct command *command, unsign
 	reading->path_count = (size_t)(argc - optind);
 }
 
-bool reading_start(struct reading *reading, const struct command *command, unsigned takes, int argc, char **argv)
+bool reading_start(struct reading *reading, const struct command *command, unsigned takes, int argc,
+		   char **argv)
 {
 	*reading = (struct reading){ 0 };
 	parse(reading, command, takes, argc, argv);
@@ -157,8 +166,10 @@ bool reading_start(struct reading *reading, const struct command *command, unsig
 
 	const struct recording_summary *first = inputs_earliest(&reading->inputs);
 
-	reading->filter.since = moment_resolve(reading->since, first->first_time, first->utc_offset, INT64_MIN);
-	reading->filter.until = moment_resolve(reading->until, first->first_time, first->utc_offset, INT64_MAX);
+	reading->filter.since =
+		moment_resolve(reading->since, first->first_time, first->utc_offset, INT64_MIN);
+	reading->filter.until =
+		moment_resolve(reading->until, first->first_time, first->utc_offset, INT64_MAX);
 	return true;
 }
 
@@ -170,7 +181,8 @@ bool reading_learn_fabric(const struct reading *reading, struct fabric *fabric)
 		return true;
 	if (!inputs_open(&again, reading->paths, reading->path_count))
 		return false;
-	pipeline_run(&(struct pipeline){ .fabric = fabric, .until = reading->filter.until }, &again);
+	pipeline_run(&(struct pipeline){ .fabric = fabric, .until = reading->filter.until },
+		     &again);
 	inputs_close(&again);
 	return true;
 }

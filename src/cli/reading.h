@@ -17,16 +17,18 @@ enum reading_options {
 	TAKES_ALL = 0x10,
 };
 
-#define TIME_HELP \
-	"  --since TIME, --until TIME\n" \
-	"                     +1.5s after the start, 07:55:27.5, '2027-01-02 07:55' or @1798876527;\n" \
+#define TIME_HELP                                                                                  \
+	"  --since TIME, --until TIME\n"                                                           \
+	"                     +1.5s after the start, 07:55:27.5, '2027-01-02 07:55' or "           \
+	"@1798876527;\n"                                                                           \
 	"                     by the recording host's clock, unless the time has a zone\n"
-#define MAD_FILTER_HELP \
-	"  --class CLASS      smp, sa, perf, cm, another name as it is printed, or a number\n" \
-	"  --attribute NAME   such as PortInfo, or a number\n" \
-	"  --node NODE        the peer: a GUID, a LID, or a name, which may have wildcards\n" \
-	"  --outcome OUTCOME  answered, error_status, rejected, timed_out, send_failed, cancelled,\n" \
-	"                     one_way or unknown\n" \
+#define MAD_FILTER_HELP                                                                            \
+	"  --class CLASS      smp, sa, perf, cm, another name as it is printed, or a number\n"     \
+	"  --attribute NAME   such as PortInfo, or a number\n"                                     \
+	"  --node NODE        the peer: a GUID, a LID, or a name, which may have wildcards\n"      \
+	"  --outcome OUTCOME  answered, error_status, rejected, timed_out, send_failed, "          \
+	"cancelled,\n"                                                                             \
+	"                     one_way or unknown\n"                                                \
 	"  --tid TID          a transaction ID; its low 32 bits are compared\n"
 
 struct reading {
@@ -41,7 +43,8 @@ struct reading {
 };
 
 /* Parses the command line and opens the files. False, after a complaint, if one cannot be read. */
-bool reading_start(struct reading *reading, const struct command *command, unsigned takes, int argc, char **argv);
+bool reading_start(struct reading *reading, const struct command *command, unsigned takes, int argc,
+		   char **argv);
 
 /*
  * A node's name comes after the first requests to it, so this reads the files once just to learn
@@ -49,7 +52,8 @@ bool reading_start(struct reading *reading, const struct command *command, unsig
  */
 bool reading_learn_fabric(const struct reading *reading, struct fabric *fabric);
 
-/* Complains of gaps in the files and of nodes that the fabric, if given, lacks. Returns the exit status. */
+/* Complains of gaps in the files and of nodes that the fabric, if given, lacks. Returns the exit
+ * status. */
 int reading_finish(struct reading *reading, const struct fabric *fabric);
 
 #endif

@@ -25,7 +25,8 @@ static enum compression parse_compression(const struct command *command, const c
 	command_misused(command, "--compress: '%s' is not none, fast or best", name);
 }
 
-static void add_pattern(const struct command *command, char patterns[PATTERNS_MAX], const char *pattern)
+static void add_pattern(const struct command *command, char patterns[PATTERNS_MAX],
+			const char *pattern)
 {
 	const size_t used = strlen(patterns);
 	const char *problem = *pattern ? selection_check(pattern) : "it is empty";
@@ -33,11 +34,13 @@ static void add_pattern(const struct command *command, char patterns[PATTERNS_MA
 	if (problem)
 		command_misused(command, "--enable '%s': %s", pattern, problem);
 	if (used + strlen(pattern) + 2 > PATTERNS_MAX)
-		command_misused(command, "--enable: the patterns are longer than %d bytes", PATTERNS_MAX);
+		command_misused(command, "--enable: the patterns are longer than %d bytes",
+				PATTERNS_MAX);
 	snprintf(patterns + used, PATTERNS_MAX - used, "%s\n", pattern);
 }
 
-static void take_option(const struct command *command, struct record_options *options, int code, char **argv)
+static void take_option(const struct command *command, struct record_options *options, int code,
+			char **argv)
 {
 	switch (code) {
 	case 'o':
@@ -95,13 +98,15 @@ const struct command record_command = {
 	.name = "record",
 	.summary = "Run a command, and record its MADs and OpenSM's log",
 	.usage = "[OPTION]... -- COMMAND [ARGUMENT]...",
-	.help = "  -o, --output FILE  where to write; madtrace.mtr, or madtrace-2.mtr if that exists, ...\n"
+	.help = "  -o, --output FILE  where to write; madtrace.mtr, or madtrace-2.mtr if that "
+		"exists, ...\n"
 		"  -f, --force        replace FILE if it exists\n"
 		"  --enable PATTERN   record only these sites, such as mad or level:error,info\n"
 		"  --compress HOW     none, fast (the default) or best\n"
 		"  --keep-keys        do not mask M_Keys and other keys\n"
 		"  --keep-text-log    leave OpenSM's extra log levels in its own log too\n"
-		"  --wait             stay in the foreground if the command leaves a daemon behind\n"
+		"  --wait             stay in the foreground if the command leaves a daemon "
+		"behind\n"
 		"\nThe exit status is the command's.\n"
 		"\nExample:\n  madtrace record -o sweep.mtr -- opensm -D 0xbf\n",
 	.run = run,

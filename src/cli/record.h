@@ -39,7 +39,8 @@ struct recorder_message {
 
 /* These return the exit status of their process. */
 int run_front(struct record_options *options);
-int run_recorder(struct record_options *options, const struct inherited_signals *signals, int to_front);
+int run_recorder(struct record_options *options, const struct inherited_signals *signals,
+		 int to_front);
 
 /* Creates the file with mode 0600, and sets the path if there is none. -1 after a complaint. */
 int open_recording(struct record_options *options);

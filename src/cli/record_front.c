@@ -50,7 +50,8 @@ static void reap(struct front *front)
 			front->recorder_done = true;
 			front->recorder_status = status;
 			if (WIFSIGNALED(status))
-				complain("the recorder died (%s): the command runs on, unrecorded", strsignal(WTERMSIG(status)));
+				complain("the recorder died (%s): the command runs on, unrecorded",
+					 strsignal(WTERMSIG(status)));
 		}
 	}
 }
@@ -67,7 +68,8 @@ static void take_signal(struct front *front, int signals)
 		kill(front->recorder, (int)info.ssi_signo);
 	/* What the terminal sends reaches the command by itself, as it is in our process group. */
 	else if (front->command && (pid_t)info.ssi_pid != front->command &&
-		 (info.ssi_code != SI_KERNEL || (info.ssi_signo == SIGHUP && getsid(0) == getpid())))
+		 (info.ssi_code != SI_KERNEL ||
+		  (info.ssi_signo == SIGHUP && getsid(0) == getpid())))
 		kill(front->command, (int)info.ssi_signo);
 }
 
@@ -78,7 +80,8 @@ static bool is_over(const struct front *front)
 
 static void watch(struct front *front, int from_recorder, int signals)
 {
-	struct pollfd sources[] = { { .fd = from_recorder, .events = POLLIN }, { .fd = signals, .events = POLLIN } };
+	struct pollfd sources[] = { { .fd = from_recorder, .events = POLLIN },
+				    { .fd = signals, .events = POLLIN } };
 
 	/* Signals wait until it is known whom they are for, and messages go before them. */
 	take_message(front, &sources[0]);

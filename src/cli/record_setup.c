@@ -45,7 +45,8 @@ int open_recording(struct record_options *options)
 	if (fd < 0 && errno == EEXIST)
 		fd = open_existing(options);
 	if (fd < 0 && errno == EEXIST)
-		complain("%s exists: name another file, or add --force to replace it", options->path);
+		complain("%s exists: name another file, or add --force to replace it",
+			 options->path);
 	else if (fd < 0)
 		complain("%s: %s", options->path, strerror(errno));
 	return fd;
@@ -77,7 +78,8 @@ bool add_preload(void)
 		return false;
 	/* The loader splits its list at these, and has no way to quote them. */
 	if (strpbrk(path, " :"))
-		snprintf(path, sizeof(path), "/proc/%d/fd/%d", getpid(), open(path, O_RDONLY | O_CLOEXEC));
+		snprintf(path, sizeof(path), "/proc/%d/fd/%d", getpid(),
+			 open(path, O_RDONLY | O_CLOEXEC));
 	/* A sanitizer's runtime must stay first; anything else may stand in for libibumad. */
 	if (before && strstr(before, "san.so"))
 		buffer_printf(&value, "%s:%s", before, path);

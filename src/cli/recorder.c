@@ -16,7 +16,8 @@
 #include "cli/record.h"
 #include "output/units.h"
 
-/* How long the command's descendants get to end, before we go on without the front or without them. */
+/* How long the command's descendants get to end, before we go on without the front or without them.
+ */
 #define GRACE_NS (2 * NS_PER_S)
 #define NEVER INT64_MAX
 
@@ -97,7 +98,8 @@ static bool reap(struct recorder *recorder)
 
 static void detach(struct recorder *recorder)
 {
-	complain("%s has left a process running: recording to %s goes on in the background, as process %d",
+	complain("%s has left a process running: recording to %s goes on in the background, as "
+		 "process %d",
 		 recorder->options->command[0], recorder->options->path, getpid());
 	let_go_of(STDERR_FILENO);
 	tell_front(recorder, NEWS_DETACHED, 0);
@@ -126,7 +128,8 @@ static void wait_for_descendants(struct recorder *recorder)
 		const int signal = sigtimedwait(&awaited, NULL, next == NEVER ? NULL : &limit);
 
 		if (recorder->ended && (signal == SIGINT || signal == SIGTERM)) {
-			recorder->give_up_at = MIN(recorder->give_up_at, clock_ns(CLOCK_MONOTONIC) + GRACE_NS);
+			recorder->give_up_at =
+				MIN(recorder->give_up_at, clock_ns(CLOCK_MONOTONIC) + GRACE_NS);
 			recorder->detach_at = NEVER;
 		}
 	}
@@ -134,7 +137,8 @@ static void wait_for_descendants(struct recorder *recorder)
 
 static int64_t cpu_ns(const struct rusage *usage)
 {
-	return (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * NS_PER_S + (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * NS_PER_US;
+	return (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * NS_PER_S +
+	       (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * NS_PER_US;
 }
 
 static struct writer_totals finish_file(const struct recorder *recorder, struct writer *writer)
@@ -146,8 +150,11 @@ static struct writer_totals finish_file(const struct recorder *recorder, struct 
 	writer_stop(writer);
 	getrusage(RUSAGE_SELF, &ours);
 	getrusage(RUSAGE_CHILDREN, &theirs);
-	snprintf(notes, sizeof(notes), "exit_status=%d\nprogram_cpu_ns=%" PRId64 "\nrecorder_cpu_ns=%" PRId64 "\nrecorder_peak_bytes=%ld\n",
-		 WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), cpu_ns(&theirs), cpu_ns(&ours), ours.ru_maxrss * 1024);
+	snprintf(notes, sizeof(notes),
+		 "exit_status=%d\nprogram_cpu_ns=%" PRId64 "\nrecorder_cpu_ns=%" PRId64
+		 "\nrecorder_peak_bytes=%ld\n",
+		 WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+		 cpu_ns(&theirs), cpu_ns(&ours), ours.ru_maxrss * 1024);
 	return writer_finish(writer, notes);
 }
 
@@ -158,12 +165,17 @@ static void summarise(const struct recorder *recorder, struct writer_totals tota
 
 	add_size(&size, totals.bytes);
 	if (!atomic_load(&recorder->session->processes))
-		complain("nothing was recorded: the preload did not take. Is %s static or setuid?", options->command[0]);
+		complain("nothing was recorded: the preload did not take. Is %s static or setuid?",
+			 options->command[0]);
 	else if (!totals.records && !totals.lost)
-		complain("nothing was recorded: %s", options->session.patterns[0] ? "no site that --enable selects was reached" :
-			 "the command did not use libibumad, or used it only in a static or setuid program");
+		complain("nothing was recorded: %s",
+			 options->session.patterns[0] ?
+				 "no site that --enable selects was reached" :
+				 "the command did not use libibumad, or used it only in a static "
+				 "or setuid program");
 	else
-		complain("wrote %" PRIu64 " records to %s (%s)", totals.records, options->path, buffer_text(&size));
+		complain("wrote %" PRIu64 " records to %s (%s)", totals.records, options->path,
+			 buffer_text(&size));
 	if (totals.lost)
 		complain("%" PRIu64 " records were lost", totals.lost);
 	buffer_free(&size);
@@ -189,17 +201,23 @@ static struct writer *start_writer(struct recorder *recorder, int fd)
 	}
 
 	/* Only the program's name: its arguments may hold keys. */
-	struct writer *writer = writer_start(recorder->session, &(struct writer_options){
-		.fd = fd, .compression = options->compression, .program = options->command[0], .warn = warn });
+	struct writer *writer = writer_start(
+		recorder->session, &(struct writer_options){ .fd = fd,
+							     .compression = options->compression,
+							     .program = options->command[0],
+							     .warn = warn });
 
 	if (!writer)
 		complain("%s: %s", options->path, strerror(errno));
 	return writer;
 }
 
-int run_recorder(struct record_options *options, const struct inherited_signals *signals, int to_front)
+int run_recorder(struct record_options *options, const struct inherited_signals *signals,
+		 int to_front)
 {
-	struct recorder recorder = { .options = options, .to_front = to_front, .detach_at = NEVER, .give_up_at = NEVER };
+	struct recorder recorder = {
+		.options = options, .to_front = to_front, .detach_at = NEVER, .give_up_at = NEVER
+	};
 	const int fd = add_preload() ? open_recording(options) : -1;
 	struct writer *writer = fd >= 0 ? start_writer(&recorder, fd) : NULL;
 

@@ -12,7 +12,8 @@ static int run(const struct command *command, int argc, char **argv)
 	struct diagnosis diagnosis;
 	struct buffer out = { 0 };
 
-	if (!reading_start(&reading, command, TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_ALL, argc, argv) ||
+	if (!reading_start(&reading, command, TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_ALL, argc,
+			   argv) ||
 	    (reading.filter.nodes.count && !reading_learn_fabric(&reading, &fabric)))
 		return EXIT_FAILURE;
 	diagnose(&diagnosis, &reading.inputs, &fabric, &reading.filter);
@@ -33,9 +34,12 @@ const struct command report_command = {
 	.name = "report",
 	.summary = "Name what is at fault, then count requests, losses and latencies",
 	.usage = "[OPTION]... FILE...",
+	/* clang-format off */
 	.help = "  --json             one JSON object, with every row\n"
-		"  --all              every finding and row, not just a screenful\n" TIME_HELP MAD_FILTER_HELP
-		"\nThe times narrow the whole report. The other filters narrow its counts, not its findings.\n"
+		"  --all              every finding and row, not just a screenful\n"
+		TIME_HELP MAD_FILTER_HELP
+		"\nThe times narrow the whole report. The other filters narrow only its counts.\n"
 		"\nExample:\n  madtrace report sweep.mtr --since 07:55\n",
+	/* clang-format on */
 	.run = run,
 };

@@ -18,7 +18,8 @@ static void list(void *context, const struct placed_transaction *placed)
 
 	if (!filter_takes(&reading->filter, placed->transaction, placed->peer))
 		return;
-	(reading->json ? add_transaction_json : add_transaction_text)(&listing->out, &listing->fabric, placed, reading->verbose);
+	(reading->json ? add_transaction_json : add_transaction_text)(
+		&listing->out, &listing->fabric, placed, reading->verbose);
 	sink_flush_if_full(&listing->out);
 }
 
@@ -27,10 +28,14 @@ static int run(const struct command *command, int argc, char **argv)
 	struct listing listing = { 0 };
 	struct reading *reading = &listing.reading;
 
-	if (!reading_start(reading, command, TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_VERBOSE, argc, argv) ||
+	if (!reading_start(reading, command, TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_VERBOSE, argc,
+			   argv) ||
 	    !reading_learn_fabric(reading, &listing.fabric))
 		return EXIT_FAILURE;
-	pipeline_run(&(struct pipeline){ .fabric = &listing.fabric, .until = reading->filter.until, .take = list, .context = &listing },
+	pipeline_run(&(struct pipeline){ .fabric = &listing.fabric,
+					 .until = reading->filter.until,
+					 .take = list,
+					 .context = &listing },
 		     &reading->inputs);
 	sink_close(&listing.out);
 

@@ -35,7 +35,8 @@ static struct node *add_node(struct fabric *fabric)
 	const uint32_t count = fabric->node_count++;
 
 	if (powerof2(count))
-		fabric->nodes = must_extend(fabric->nodes, count, MAX(count * 2, 1), sizeof(struct node *));
+		fabric->nodes =
+			must_extend(fabric->nodes, count, MAX(count * 2, 1), sizeof(struct node *));
 	node->index = count;
 	return fabric->nodes[count] = node;
 }
@@ -52,7 +53,8 @@ struct node_port *node_port(struct node *node, uint8_t port)
 	if (port >= node->port_slots) {
 		const uint16_t slots = MAX(port, node->port_count) + 1;
 
-		node->ports = must_extend(node->ports, node->port_slots, slots, sizeof(*node->ports));
+		node->ports =
+			must_extend(node->ports, node->port_slots, slots, sizeof(*node->ports));
 		node->port_slots = slots;
 	}
 	return &node->ports[port];
@@ -95,7 +97,8 @@ static struct node *add_node_at(struct fabric *fabric, const uint8_t *ports, siz
 	return node;
 }
 
-struct node *fabric_follow(struct fabric *fabric, uint64_t origin, const uint8_t *ports, size_t count)
+struct node *fabric_follow(struct fabric *fabric, uint64_t origin, const uint8_t *ports,
+			   size_t count)
 {
 	struct node *node = fabric_node_of_port(fabric, origin);
 
@@ -120,7 +123,8 @@ static void absorb(struct node *kept, struct node *anonymous)
 		memcpy(kept->name, anonymous->name, sizeof(kept->name));
 	for (unsigned number = 0; number < anonymous->port_slots; number++) {
 		const struct node_port port = anonymous->ports[number];
-		struct node_port *ours = port.peer ? node_port(node_resolve(kept), (uint8_t)number) : NULL;
+		struct node_port *ours =
+			port.peer ? node_port(node_resolve(kept), (uint8_t)number) : NULL;
 
 		if (ours && ours->peer)
 			unify(ours->peer, port.peer);
@@ -147,7 +151,8 @@ static void assign(struct node **place, struct node *node)
 	*place = node;
 }
 
-struct node *fabric_identify(struct fabric *fabric, struct node *seen, uint64_t guid, uint64_t port_guid)
+struct node *fabric_identify(struct fabric *fabric, struct node *seen, uint64_t guid,
+			     uint64_t port_guid)
 {
 	struct node **known = slot(&fabric->by_guid, guid, 0);
 
@@ -171,7 +176,8 @@ static void point(struct node *from, uint8_t from_port, struct node *to, uint8_t
 	/* First, since joining nodes may move their ports. */
 	if (before)
 		unify(to, before);
-	*node_port(node_resolve(from), from_port) = (struct node_port){ .peer = to, .peer_port = to_port };
+	*node_port(node_resolve(from), from_port) =
+		(struct node_port){ .peer = to, .peer_port = to_port };
 }
 
 void fabric_link(struct node *from, uint8_t from_port, struct node *to, uint8_t to_port)
@@ -186,7 +192,8 @@ void fabric_set_lid(struct fabric *fabric, uint64_t origin, uint16_t lid, struct
 	assign(slot(&fabric->by_lid, lid, 0), node);
 }
 
-void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t first_lid, const uint8_t *ports, size_t count)
+void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t first_lid,
+			   const uint8_t *ports, size_t count)
 {
 	const uint32_t size = (uint32_t)roundup(first_lid + count, 1024);
 

@@ -78,13 +78,16 @@ struct node *fabric_node_of_port(struct fabric *fabric, uint64_t port_guid);
 /* `origin` is the GUID of the local port: ports in different subnets use the same LIDs. */
 struct node *fabric_node_of_lid(struct fabric *fabric, uint64_t origin, uint16_t lid);
 /* `ports` has the way out of each node from the origin on. */
-struct node *fabric_follow(struct fabric *fabric, uint64_t origin, const uint8_t *ports, size_t count);
+struct node *fabric_follow(struct fabric *fabric, uint64_t origin, const uint8_t *ports,
+			   size_t count);
 
 /* Notes that `seen` has this GUID, unless it has another. Returns the node that has it. */
-struct node *fabric_identify(struct fabric *fabric, struct node *seen, uint64_t guid, uint64_t port_guid);
+struct node *fabric_identify(struct fabric *fabric, struct node *seen, uint64_t guid,
+			     uint64_t port_guid);
 void fabric_link(struct node *from, uint8_t from_port, struct node *to, uint8_t to_port);
 void fabric_set_lid(struct fabric *fabric, uint64_t origin, uint16_t lid, struct node *node);
-void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t first_lid, const uint8_t *ports, size_t count);
+void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t first_lid,
+			   const uint8_t *ports, size_t count);
 struct node_port *node_port(struct node *node, uint8_t port);
 
 /* Its description, or else the best that is known of it. The text is the node's own: escape it. */

@@ -26,14 +26,16 @@ static struct node *identify(struct fabric *fabric, struct node *seen, const uin
 	if (!guid)
 		return NULL;
 
-	struct node *node = fabric_identify(fabric, seen, guid, load_be64(info + NODE_INFO_PORT_GUID));
+	struct node *node =
+		fabric_identify(fabric, seen, guid, load_be64(info + NODE_INFO_PORT_GUID));
 
 	node->type = info[NODE_INFO_TYPE] <= NODE_ROUTER ? info[NODE_INFO_TYPE] : NODE_UNKNOWN;
 	node->port_count = info[NODE_INFO_PORTS];
 	return node;
 }
 
-static void set_lids(struct fabric *fabric, uint64_t origin, struct node *node, uint16_t lid, unsigned lmc)
+static void set_lids(struct fabric *fabric, uint64_t origin, struct node *node, uint16_t lid,
+		     unsigned lmc)
 {
 	if (!lid || lid >= LID_UNICAST_END)
 		return;
@@ -42,26 +44,30 @@ static void set_lids(struct fabric *fabric, uint64_t origin, struct node *node, 
 		fabric_set_lid(fabric, origin, (uint16_t)each, node);
 }
 
-static void learn_node_info(struct fabric *fabric, const struct destination *to, struct node *seen, const uint8_t *info)
+static void learn_node_info(struct fabric *fabric, const struct destination *to, struct node *seen,
+			    const uint8_t *info)
 {
 	struct node *node = identify(fabric, seen, info);
 
 	if (node && to->hop_count)
-		fabric_link(fabric_follow(fabric, to->origin, to->ports, to->hop_count - 1U), to->ports[to->hop_count - 1],
-			    node, info[NODE_INFO_LOCAL_PORT]);
+		fabric_link(fabric_follow(fabric, to->origin, to->ports, to->hop_count - 1U),
+			    to->ports[to->hop_count - 1], node, info[NODE_INFO_LOCAL_PORT]);
 	else if (node && to->lid && node != seen)
 		set_lids(fabric, to->origin, node, to->lid, 0);
 }
 
-static void learn_port_info(struct fabric *fabric, uint64_t origin, struct node *node, uint8_t port, const uint8_t *info)
+static void learn_port_info(struct fabric *fabric, uint64_t origin, struct node *node, uint8_t port,
+			    const uint8_t *info)
 {
 	if (node->type == NODE_SWITCH && port)
 		node_port(node, port)->is_down = (info[PORT_INFO_STATE] & 0xf) == PORT_STATE_DOWN;
 	else if (node->type != NODE_UNKNOWN || !port)
-		set_lids(fabric, origin, node, load_be16(info + PORT_INFO_LID), info[PORT_INFO_LMC] & 7);
+		set_lids(fabric, origin, node, load_be16(info + PORT_INFO_LID),
+			 info[PORT_INFO_LMC] & 7);
 }
 
-static void learn_from_smp(struct fabric *fabric, const struct destination *to, struct node *node, const uint8_t *reply)
+static void learn_from_smp(struct fabric *fabric, const struct destination *to, struct node *node,
+			   const uint8_t *reply)
 {
 	const uint8_t *data = reply + SMP_DATA;
 	const uint32_t modifier = mad_modifier(reply);
@@ -78,21 +84,24 @@ static void learn_from_smp(struct fabric *fabric, const struct destination *to, 
 		break;
 	case SMP_LINEAR_FORWARDING:
 		if (modifier < LID_UNICAST_END / SMP_DATA_SIZE)
-			fabric_set_forwarding(fabric, node, modifier * SMP_DATA_SIZE, data, SMP_DATA_SIZE);
+			fabric_set_forwarding(fabric, node, modifier * SMP_DATA_SIZE, data,
+					      SMP_DATA_SIZE);
 		break;
 	default:
 		break;
 	}
 }
 
-static void learn_node_records(struct fabric *fabric, uint64_t origin, const uint8_t *reply, size_t size)
+static void learn_node_records(struct fabric *fabric, uint64_t origin, const uint8_t *reply,
+			       size_t size)
 {
 	const struct mad_records records = mad_find_records(reply, size);
 
 	for (size_t i = 0; i < records.count; i++) {
 		const ptrdiff_t at = records.first + (ptrdiff_t)(i * records.stride);
 		const bool whole = at >= SA_DATA && (size_t)at + NODE_RECORD_SIZE <= size;
-		struct node *node = whole ? identify(fabric, NULL, reply + at + NODE_RECORD_INFO) : NULL;
+		struct node *node =
+			whole ? identify(fabric, NULL, reply + at + NODE_RECORD_INFO) : NULL;
 
 		if (node) {
 			memcpy(node->name, reply + at + NODE_RECORD_DESCRIPTION, NODE_NAME_SIZE);
@@ -101,14 +110,17 @@ static void learn_node_records(struct fabric *fabric, uint64_t origin, const uin
 	}
 }
 
-void fabric_learn(struct fabric *fabric, const struct destination *destination, const uint8_t *reply, size_t size)
+void fabric_learn(struct fabric *fabric, const struct destination *destination,
+		  const uint8_t *reply, size_t size)
 {
 	if (size < SA_DATA || !mad_is_infiniband(reply) || mad_status(reply))
 		return;
 	if (mad_class(reply) == CLASS_SA && mad_attribute(reply) == SA_NODE_RECORD)
 		learn_node_records(fabric, destination->origin, reply, size);
 
-	struct node *node = mad_is_smp(reply) && size >= SMP_DATA + SMP_DATA_SIZE ? destination_node(fabric, destination) : NULL;
+	struct node *node = mad_is_smp(reply) && size >= SMP_DATA + SMP_DATA_SIZE ?
+				    destination_node(fabric, destination) :
+				    NULL;
 
 	if (node)
 		learn_from_smp(fabric, destination, node, reply);

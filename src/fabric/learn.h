@@ -5,6 +5,7 @@
 
 #include "fabric/route.h"
 
-void fabric_learn(struct fabric *fabric, const struct destination *destination, const uint8_t *reply, size_t size);
+void fabric_learn(struct fabric *fabric, const struct destination *destination,
+		  const uint8_t *reply, size_t size);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "fabric/route.h"
 
-struct destination destination_of_request(uint64_t origin, uint8_t origin_port, uint16_t lid, const uint8_t *mad, size_t size)
+struct destination destination_of_request(uint64_t origin, uint8_t origin_port, uint16_t lid,
+					  const uint8_t *mad, size_t size)
 {
 	struct destination destination = { .origin = origin, .origin_port = origin_port };
 
@@ -19,8 +20,11 @@ struct destination destination_of_request(uint64_t origin, uint8_t origin_port, 
 struct node *destination_node(struct fabric *fabric, const struct destination *destination)
 {
 	if (destination->is_directed)
-		return fabric_follow(fabric, destination->origin, destination->ports, destination->hop_count);
-	return destination->lid ? fabric_node_of_lid(fabric, destination->origin, destination->lid) : NULL;
+		return fabric_follow(fabric, destination->origin, destination->ports,
+				     destination->hop_count);
+	return destination->lid ?
+		       fabric_node_of_lid(fabric, destination->origin, destination->lid) :
+		       NULL;
 }
 
 static struct node *add_hop(struct route *route, struct node *from, uint8_t port)
@@ -34,7 +38,8 @@ static struct node *add_hop(struct route *route, struct node *from, uint8_t port
 }
 
 /* `port` is the way out of `from` if that is no switch. */
-static bool forward(struct route *route, struct node *from, uint8_t port, const struct node *to, uint16_t lid)
+static bool forward(struct route *route, struct node *from, uint8_t port, const struct node *to,
+		    uint16_t lid)
 {
 	if (from != to && from->type != NODE_SWITCH)
 		from = add_hop(route, from, port);

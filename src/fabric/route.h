@@ -16,7 +16,8 @@ struct destination {
 };
 
 /* The ports point into the MAD. */
-struct destination destination_of_request(uint64_t origin, uint8_t origin_port, uint16_t lid, const uint8_t *mad, size_t size);
+struct destination destination_of_request(uint64_t origin, uint8_t origin_port, uint16_t lid,
+					  const uint8_t *mad, size_t size);
 
 /* NULL if the destination names no one node. */
 struct node *destination_node(struct fabric *fabric, const struct destination *destination);

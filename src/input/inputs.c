@@ -92,7 +92,8 @@ uint64_t inputs_lost(const struct inputs *inputs)
 	uint64_t lost = 0;
 
 	FOREACH_INPUT(input, inputs)
-		lost += recording_summary(input->recording)->dropped + recording_summary(input->recording)->destroyed;
+		lost += recording_summary(input->recording)->dropped +
+			recording_summary(input->recording)->destroyed;
 	return lost;
 }
 
@@ -101,14 +102,20 @@ static void report_gaps(const char *path, const struct recording_summary *summar
 	if (summary->error)
 		complain("%s: %s", path, strerror(summary->error));
 	if (summary->dropped)
-		complain("%s: %" PRIu64 " records were lost while recording", path, summary->dropped);
+		complain("%s: %" PRIu64 " records were lost while recording", path,
+			 summary->dropped);
 	if (summary->damaged_bytes)
-		complain("%s: %s: skipped %" PRIu64 " bytes, the first at offset %" PRIu64 "; every whole chunk was read", path,
-			 summary->finished ? "damaged" : "cut short or damaged", summary->damaged_bytes, summary->first_damage);
+		complain("%s: %s: skipped %" PRIu64 " bytes, the first at offset %" PRIu64
+			 "; every whole chunk was read",
+			 path, summary->finished ? "damaged" : "cut short or damaged",
+			 summary->damaged_bytes, summary->first_damage);
 	else if (!summary->finished)
-		complain("%s: the recording has no end: it is still being written, or was cut short", path);
+		complain(
+			"%s: the recording has no end: it is still being written, or was cut short",
+			path);
 	if (summary->destroyed)
-		complain("%s: at least %" PRIu64 " records were lost to damage", path, summary->destroyed);
+		complain("%s: at least %" PRIu64 " records were lost to damage", path,
+			 summary->destroyed);
 }
 
 bool inputs_report_gaps(const struct inputs *inputs)

@@ -18,8 +18,9 @@ struct inputs {
 	struct input *current; /* the file of the record last returned */
 };
 
-#define FOREACH_INPUT(input, inputs) \
-	for (struct input *input = (inputs)->files; input < (inputs)->files + (inputs)->count; input++)
+#define FOREACH_INPUT(input, inputs)                                                               \
+	for (struct input *input = (inputs)->files; input < (inputs)->files + (inputs)->count;     \
+	     input++)
 
 /* "-" is standard input. On failure it complains, and there is nothing to close. */
 bool inputs_open(struct inputs *inputs, char *const *paths, size_t count);

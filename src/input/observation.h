@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Something that was seen to happen to a MAD. Whoever takes these need not know the kind of file. */
+/* Something that was seen to happen to a MAD. Whoever takes these need not know the kind of file.
+ */
 #ifndef INPUT_OBSERVATION_H
 #define INPUT_OBSERVATION_H
 

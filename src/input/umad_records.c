@@ -66,8 +66,9 @@ struct observer {
 static const struct event_fields *fields_of(const struct record *record)
 {
 	static const char *const names[] = {
-		[EVENT_SEND] = "umad_send", [EVENT_SEND_FAILED] = "umad_send_failed", [EVENT_RECV] = "umad_recv",
-		[EVENT_MORE] = "umad_more", [EVENT_OPEN] = "umad_open", [EVENT_CLOSE] = "umad_close",
+		[EVENT_SEND] = "umad_send",	    [EVENT_SEND_FAILED] = "umad_send_failed",
+		[EVENT_RECV] = "umad_recv",	    [EVENT_MORE] = "umad_more",
+		[EVENT_OPEN] = "umad_open",	    [EVENT_CLOSE] = "umad_close",
 		[EVENT_REGISTER] = "umad_register", [EVENT_UNREGISTER] = "umad_unregister",
 	};
 	const struct mt_schema *schema = record_schema(record);
@@ -101,7 +102,8 @@ static void copy(void *to, size_t room, struct mt_bytes from)
 	memcpy(to, from.data, MIN(room, from.size));
 }
 
-static void read_endpoint(const struct record *record, const struct event_fields *fields, size_t file, struct endpoint *local)
+static void read_endpoint(const struct record *record, const struct event_fields *fields,
+			  size_t file, struct endpoint *local)
 {
 	local->handle = hash_pair(number(record, fields->handle), file);
 	local->port_guid = number(record, fields->port_guid);
@@ -112,7 +114,8 @@ static void read_endpoint(const struct record *record, const struct event_fields
 	copy(local->device, sizeof(local->device) - 1, bytes(record, fields->device));
 }
 
-static void read_address(const struct record *record, const struct event_fields *fields, struct address *peer)
+static void read_address(const struct record *record, const struct event_fields *fields,
+			 struct address *peer)
 {
 	peer->qpn = (uint32_t)number(record, fields->qpn);
 	peer->qkey = (uint32_t)number(record, fields->qkey);
@@ -146,9 +149,11 @@ static void finish_long_mad(struct observer *observer, struct long_mad *mad)
 	table_remove(&observer->long_mads, mad);
 }
 
-static void extend_long_mad(struct observer *observer, struct long_mad *mad, size_t offset, struct mt_bytes piece)
+static void extend_long_mad(struct observer *observer, struct long_mad *mad, size_t offset,
+			    struct mt_bytes piece)
 {
-	const bool fits = offset == mad->bytes.size && (!offset || observer->reassembly_size < REASSEMBLY_MAX);
+	const bool fits = offset == mad->bytes.size &&
+			  (!offset || observer->reassembly_size < REASSEMBLY_MAX);
 
 	if (fits) {
 		buffer_add(&mad->bytes, piece.data, piece.size);
@@ -163,8 +168,8 @@ static uint64_t thread_key(const struct record *record)
 	return (uint64_t)record->thread->pid << 32 | record->thread->tid;
 }
 
-static void observe_mad(struct observer *observer, const struct record *record, const struct event_fields *fields,
-			size_t file, struct observation *seen)
+static void observe_mad(struct observer *observer, const struct record *record,
+			const struct event_fields *fields, size_t file, struct observation *seen)
 {
 	const struct mt_bytes mad = bytes(record, fields->mad);
 	const size_t length = number(record, fields->length);
@@ -179,12 +184,14 @@ static void observe_mad(struct observer *observer, const struct record *record, 
 	seen->mad = mad.data;
 	seen->size = MAX(MIN(length, mad.size), MAD_HEADER_SIZE);
 	read_address(record, fields, &seen->peer);
-	if (length <= mad.size || seen->kind == OBSERVED_SEND_FAILED || observer->reassembly_size >= REASSEMBLY_MAX) {
+	if (length <= mad.size || seen->kind == OBSERVED_SEND_FAILED ||
+	    observer->reassembly_size >= REASSEMBLY_MAX) {
 		observer->sink(observer->context, seen);
 		return;
 	}
 
-	struct long_mad *whole = table_obtain(&observer->long_mads, file, thread_key(record), sizeof(*whole));
+	struct long_mad *whole =
+		table_obtain(&observer->long_mads, file, thread_key(record), sizeof(*whole));
 
 	whole->observation = *seen;
 	whole->length = length;
@@ -192,29 +199,36 @@ static void observe_mad(struct observer *observer, const struct record *record, 
 	extend_long_mad(observer, whole, 0, mad);
 }
 
-static void observe_setup(const struct observer *observer, const struct record *record, const struct event_fields *fields,
-			  struct observation *seen)
+static void observe_setup(const struct observer *observer, const struct record *record,
+			  const struct event_fields *fields, struct observation *seen)
 {
 	const bool closes = fields->event == EVENT_CLOSE || fields->event == EVENT_UNREGISTER;
 
 	if (closes == (seen->error != 0))
 		return;
 	if (closes)
-		seen->kind = fields->event == EVENT_CLOSE ? OBSERVED_PORT_CLOSED : OBSERVED_AGENT_CLOSED;
+		seen->kind =
+			fields->event == EVENT_CLOSE ? OBSERVED_PORT_CLOSED : OBSERVED_AGENT_CLOSED;
 	else
-		seen->kind = fields->event == EVENT_OPEN ? OBSERVED_OPEN_FAILED : OBSERVED_REGISTRATION_FAILED;
+		seen->kind = fields->event == EVENT_OPEN ? OBSERVED_OPEN_FAILED :
+							   OBSERVED_REGISTRATION_FAILED;
 	seen->mgmt_class = (uint8_t)number(record, fields->mgmt_class);
 	copy(seen->link_layer, sizeof(seen->link_layer) - 1, bytes(record, fields->link_layer));
 	observer->sink(observer->context, seen);
 }
 
-static void observe_record(struct observer *observer, const struct record *record, size_t file, int64_t steady)
+static void observe_record(struct observer *observer, const struct record *record, size_t file,
+			   int64_t steady)
 {
 	const struct event_fields *fields = fields_of(record);
-	struct long_mad *unfinished = observer->reassembly_size ? table_find(&observer->long_mads, file, thread_key(record)) : NULL;
+	struct long_mad *unfinished =
+		observer->reassembly_size ?
+			table_find(&observer->long_mads, file, thread_key(record)) :
+			NULL;
 
 	if (unfinished && fields->event == EVENT_MORE)
-		extend_long_mad(observer, unfinished, number(record, fields->offset), bytes(record, fields->data));
+		extend_long_mad(observer, unfinished, number(record, fields->offset),
+				bytes(record, fields->data));
 	else if (unfinished)
 		finish_long_mad(observer, unfinished);
 	if (fields->event == EVENT_OTHER || fields->event == EVENT_MORE)
@@ -234,15 +248,18 @@ static void observe_record(struct observer *observer, const struct record *recor
 		observe_setup(observer, record, fields, &seen);
 }
 
-static void observe_loss(const struct observer *observer, const struct input *input, struct file_state *state, int64_t steady)
+static void observe_loss(const struct observer *observer, const struct input *input,
+			 struct file_state *state, int64_t steady)
 {
 	const int64_t last_loss = recording_summary(input->recording)->last_loss;
 
 	if (last_loss == state->last_loss)
 		return;
 	state->last_loss = last_loss;
-	observer->sink(observer->context, &(struct observation){ .kind = OBSERVED_RECORDS_LOST, .steady = steady,
-							      .lost_until = last_loss + state->wall_offset });
+	observer->sink(observer->context,
+		       &(struct observation){ .kind = OBSERVED_RECORDS_LOST,
+					      .steady = steady,
+					      .lost_until = last_loss + state->wall_offset });
 }
 
 void observe_inputs(struct inputs *inputs, int64_t until, observation_sink *sink, void *context)
@@ -260,8 +277,11 @@ void observe_inputs(struct inputs *inputs, int64_t until, observation_sink *sink
 		struct file_state *state = &states[file];
 
 		if (!state->started)
-			*state = (struct file_state){ .started = true, .wall_offset = record->time - record->steady };
-		observe_loss(&observer, inputs->current, state, record->steady + state->wall_offset);
+			*state =
+				(struct file_state){ .started = true,
+						     .wall_offset = record->time - record->steady };
+		observe_loss(&observer, inputs->current, state,
+			     record->steady + state->wall_offset);
 		observe_record(&observer, record, file, record->steady + state->wall_offset);
 	}
 	while (observer.long_mads.head)

@@ -61,7 +61,11 @@ static void mask_field(const struct mad_walk *walk, const struct mad_field *fiel
 void mask_mad_keys(const uint32_t secret[4], uint8_t *mad, size_t size)
 {
 	struct masking masking = { secret, mad };
-	struct mad_walk walk = { .mad = mad, .size = size, .keys_only = true, .visit = mask_field, .context = &masking };
+	struct mad_walk walk = { .mad = mad,
+				 .size = size,
+				 .keys_only = true,
+				 .visit = mask_field,
+				 .context = &masking };
 
 	if (size <= MAD_HEADER_SIZE)
 		return;

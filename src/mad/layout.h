@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The tables that say where each field of a MAD lies. Decoding and the masking of keys share them. */
+/* The tables that say where each field of a MAD lies. Decoding and the masking of keys share them.
+ */
 #ifndef MAD_LAYOUT_H
 #define MAD_LAYOUT_H
 
@@ -52,7 +53,7 @@ const struct mad_class_layout *mad_class_layout(uint8_t class);
 /* NULL if it is unknown. */
 const struct mad_attribute *mad_find_attribute(uint8_t class, uint16_t id);
 /* NULL if the trap has no known details. */
-const struct mad_layout *notice_details(uint8_t class, const uint8_t *notice);
+const struct mad_layout *notice_details(uint8_t class, const uint8_t *attribute);
 
 extern const struct mad_layout common_header, notice, inform_info, class_port_info;
 extern const struct mad_layout node_description, node_info, switch_info, guid_info, port_info,

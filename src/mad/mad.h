@@ -127,7 +127,8 @@ static inline bool smp_is_directed_all_the_way(const uint8_t *mad)
 static inline bool mad_is_rmpp(const uint8_t *mad, size_t size)
 {
 	const uint8_t class = mad_class(mad);
-	const bool may_be = class == CLASS_SA || class == CLASS_DEVICE || (class >= 0x30 && class <= 0x4f);
+	const bool may_be =
+		class == CLASS_SA || class == CLASS_DEVICE || (class >= 0x30 && class <= 0x4f);
 
 	return may_be && size >= 36 && mad[26] & 1;
 }

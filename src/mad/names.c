@@ -30,7 +30,8 @@ static const struct familiar_class *find_familiar(uint8_t class)
 }
 
 /* libibumad says "<unknown>". */
-static const char *name_or_number(const char *name, unsigned number, int digits, struct spare_name *spare)
+static const char *name_or_number(const char *name, unsigned number, int digits,
+				  struct spare_name *spare)
 {
 	if (name && name[0] != '<')
 		return name;
@@ -41,7 +42,8 @@ static const char *name_or_number(const char *name, unsigned number, int digits,
 const char *mad_class_name(uint8_t class, struct spare_name *spare)
 {
 	/* libibumad misspells this one. */
-	return name_or_number(class == CLASS_CONGESTION ? "CongestionMgt" : umad_class_str(class), class, 2, spare);
+	return name_or_number(class == CLASS_CONGESTION ? "CongestionMgt" : umad_class_str(class),
+			      class, 2, spare);
 }
 
 const char *mad_class_purpose(uint8_t class)
@@ -67,7 +69,8 @@ const char *mad_status_name(uint8_t class, uint16_t status)
 {
 	if (!status || status & 0x1f)
 		return umad_common_mad_status_str(htobe16(status));
-	return class == CLASS_SA && status >> 8 ? umad_sa_mad_status_str(htobe16(status)) : "Class-specific error";
+	return class == CLASS_SA && status >> 8 ? umad_sa_mad_status_str(htobe16(status)) :
+						  "Class-specific error";
 }
 
 bool mad_class_is_called(uint8_t class, const char *name)
@@ -75,13 +78,15 @@ bool mad_class_is_called(uint8_t class, const char *name)
 	const struct familiar_class *familiar = find_familiar(class);
 	struct spare_name spare;
 
-	return !strcasecmp(name, mad_class_name(class, &spare)) || (familiar && !strcasecmp(name, familiar->alias));
+	return !strcasecmp(name, mad_class_name(class, &spare)) ||
+	       (familiar && !strcasecmp(name, familiar->alias));
 }
 
 bool mad_attribute_name_exists(const char *name)
 {
-	for (unsigned class = 0; class <= UINT8_MAX; class++)
-		for (const struct mad_attribute *at = mad_class_layout((uint8_t)class)->attributes; at->name; at++)
+	for (unsigned class = 0; class <= UINT8_MAX; class ++)
+		for (const struct mad_attribute *at = mad_class_layout((uint8_t) class)->attributes;
+		     at->name; at++)
 			if (!strcasecmp(at->name, name))
 				return true;
 	for (const struct mad_attribute *at = common_attributes; at->name; at++)

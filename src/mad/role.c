@@ -30,13 +30,15 @@ struct mad_part mad_part_of(const uint8_t *mad, size_t size)
 {
 	struct mad_part part = { ROLE_REQUEST, mad_tid(mad) };
 
-	if (mad_class(mad) == CLASS_CM && mad_method(mad) == METHOD_SEND && size >= MAD_HEADER_SIZE + 8)
+	if (mad_class(mad) == CLASS_CM && mad_method(mad) == METHOD_SEND &&
+	    size >= MAD_HEADER_SIZE + 8)
 		return connection_part(mad);
 	if (mad_is_rmpp(mad, size) && (!rmpp_is_data(mad) || rmpp_segment(mad) > 1))
 		part.role = ROLE_TRANSPORT;
 	else if (mad_is_response(mad))
 		part.role = ROLE_REPLY;
-	else if (mad_method(mad) == METHOD_SEND && mad_class(mad) != CLASS_BASEBOARD && mad_class(mad) != CLASS_CM)
+	else if (mad_method(mad) == METHOD_SEND && mad_class(mad) != CLASS_BASEBOARD &&
+		 mad_class(mad) != CLASS_CM)
 		part.role = ROLE_ONE_WAY;
 	return part;
 }

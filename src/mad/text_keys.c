@@ -16,7 +16,8 @@ static bool ends_with(const char *text, size_t size, const char *end)
 
 bool text_ends_with_key_label(const char *text, size_t size)
 {
-	static const char *const labels[] = { "m_key", "mkey", "sa_key", "cc_key", "b_key", "vs_key", "ServiceKey" };
+	static const char *const labels[] = { "m_key", "mkey",	 "sa_key",    "cc_key",
+					      "b_key", "vs_key", "ServiceKey" };
 
 	if (ends_with(text, size, "0x"))
 		size -= 2;
@@ -48,7 +49,8 @@ static size_t count_hex_digits(const char *text, size_t size)
 /* A cached key stands alone. A cached range of LIDs has a second number, and a neighbour a port. */
 static bool is_cached_key(const char *text, size_t start, size_t end, size_t size)
 {
-	const bool alone = end == size || strchr("\n.", text[end]) || (text[end] == ' ' && (end + 1 == size || text[end + 1] != '0'));
+	const bool alone = end == size || strchr("\n.", text[end]) ||
+			   (text[end] == ' ' && (end + 1 == size || text[end + 1] != '0'));
 
 	return alone && (ends_with(text, start, "value:0x") || ends_with(text, start, "value: 0x"));
 }
@@ -60,8 +62,11 @@ static void mask_digits(const uint32_t secret[4], char *digits, size_t count)
 		uint64_t key = 0;
 
 		for (const char *digit = digits + at; digit < digits + at + part; digit++)
-			key = key << 4 | (uint64_t)(isdigit((unsigned char)*digit) ? *digit - '0' : (*digit | 0x20) - 'a' + 10);
-		put_hex(digits + at, mask_key(secret, key) & UINT64_MAX >> (64 - 4 * part), part, HEX_LOWER);
+			key = key << 4 | (uint64_t)(isdigit((unsigned char)*digit) ?
+							    *digit - '0' :
+							    (*digit | 0x20) - 'a' + 10);
+		put_hex(digits + at, mask_key(secret, key) & UINT64_MAX >> (64 - 4 * part), part,
+			HEX_LOWER);
 	}
 }
 
@@ -72,9 +77,11 @@ void mask_text_keys(const uint32_t secret[4], char *text, size_t size)
 
 	for (char *x = text; (x = memchr(x, 'x', size - (size_t)(x - text))); x++) {
 		const size_t start = (size_t)(x + 1 - text);
-		const size_t count = ends_with(text, start, "0x") ? count_hex_digits(x + 1, size - start) : 0;
+		const size_t count =
+			ends_with(text, start, "0x") ? count_hex_digits(x + 1, size - start) : 0;
 
-		if (count && (all || text_ends_with_key_label(text, start) || is_cached_key(text, start, start + count, size)))
+		if (count && (all || text_ends_with_key_label(text, start) ||
+			      is_cached_key(text, start, start + count, size)))
 			mask_digits(secret, x + 1, count);
 	}
 }

@@ -10,13 +10,17 @@ enum {
 static bool is_table(const uint8_t *mad, size_t size)
 {
 	return mad_class(mad) == CLASS_SA && size >= SA_DATA &&
-	       (mad_method(mad) == METHOD_GET_TABLE_RESP || mad_method(mad) == METHOD_GET_MULTI_RESP);
+	       (mad_method(mad) == METHOD_GET_TABLE_RESP ||
+		mad_method(mad) == METHOD_GET_MULTI_RESP);
 }
 
 struct mad_records mad_find_records(const uint8_t *mad, size_t size)
 {
-	const struct mad_attribute *attribute = mad_find_attribute(mad_class(mad), mad_attribute(mad));
-	const size_t offset = mad_is_infiniband(mad) ? mad_class_layout(mad_class(mad))->data_offset : OPA_KEYED_SIZE;
+	const struct mad_attribute *attribute =
+		mad_find_attribute(mad_class(mad), mad_attribute(mad));
+	const size_t offset = mad_is_infiniband(mad) ?
+				      mad_class_layout(mad_class(mad))->data_offset :
+				      OPA_KEYED_SIZE;
 	struct mad_records records = {
 		.layout = attribute && mad_is_infiniband(mad) ? attribute->layout : NULL,
 		.data_offset = offset,
@@ -30,28 +34,35 @@ struct mad_records mad_find_records(const uint8_t *mad, size_t size)
 	if (!records.stride)
 		return records;
 	if (mad_is_rmpp(mad, size) && size <= MAD_SIZE && rmpp_segment(mad) > 1)
-		records.first -= (ptrdiff_t)((rmpp_segment(mad) - 1ULL) * (MAD_SIZE - SA_DATA) % records.stride);
+		records.first -= (ptrdiff_t)((rmpp_segment(mad) - 1ULL) * (MAD_SIZE - SA_DATA) %
+					     records.stride);
 	records.count = howmany((size_t)((ptrdiff_t)size - records.first), records.stride);
 	return records;
 }
 
 bool mad_walk_holds(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit)
 {
-	return bit >= walk->first_bit && (size_t)bit + field->bits * (size_t)MAX(field->count, 1) <= walk->size * 8;
+	return bit >= walk->first_bit &&
+	       (size_t)bit + field->bits * (size_t)MAX(field->count, 1) <= walk->size * 8;
 }
 
-static const struct mad_layout *inner_layout(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit)
+static const struct mad_layout *inner_layout(const struct mad_walk *walk,
+					     const struct mad_field *field, ptrdiff_t bit)
 {
 	if (field->kind == MAD_NESTED)
 		return field->layout;
-	if (field->kind == MAD_DETAILS && bit - NOTICE_HEAD_BITS >= walk->first_bit && (size_t)bit <= walk->size * 8)
-		return notice_details(mad_class(walk->mad), walk->mad + (bit - NOTICE_HEAD_BITS) / 8);
+	if (field->kind == MAD_DETAILS && bit - NOTICE_HEAD_BITS >= walk->first_bit &&
+	    (size_t)bit <= walk->size * 8)
+		return notice_details(mad_class(walk->mad),
+				      walk->mad + (bit - NOTICE_HEAD_BITS) / 8);
 	return NULL;
 }
 
-static void walk_layout(const struct mad_walk *walk, const struct mad_layout *layout, ptrdiff_t start)
+static void walk_layout(const struct mad_walk *walk, const struct mad_layout *layout,
+			ptrdiff_t start)
 {
-	for (const struct mad_field *field = layout->fields; field < layout->fields + layout->count; field++) {
+	for (const struct mad_field *field = layout->fields; field < layout->fields + layout->count;
+	     field++) {
 		if (walk->keys_only && field->kind < MAD_KEY)
 			continue;
 
@@ -73,13 +84,19 @@ void mad_walk_header(struct mad_walk *walk)
 	if (!walk->keys_only)
 		walk_layout(walk, &common_header, 0);
 	/* An Omni-Path SMP has its route elsewhere, but its M_Key in the same place. */
-	walk_layout(walk, mad_class_layout(mad_is_smp(walk->mad) && !mad_is_infiniband(walk->mad) ? CLASS_SMP_LID : class)->header, 0);
+	walk_layout(walk,
+		    mad_class_layout(mad_is_smp(walk->mad) && !mad_is_infiniband(walk->mad) ?
+					     CLASS_SMP_LID :
+					     class)
+			    ->header,
+		    0);
 }
 
 void mad_walk_record(struct mad_walk *walk, const struct mad_records *records, size_t index)
 {
 	walk->first_bit = (ptrdiff_t)records->data_offset * 8;
-	walk_layout(walk, records->layout, (records->first + (ptrdiff_t)(index * records->stride)) * 8);
+	walk_layout(walk, records->layout,
+		    (records->first + (ptrdiff_t)(index * records->stride)) * 8);
 }
 
 uint64_t mad_bits(const uint8_t *mad, size_t bit, unsigned bits)

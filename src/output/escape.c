@@ -5,7 +5,8 @@ static inline bool is_plain(uint8_t byte, enum escape_style style)
 {
 	if (style == ESCAPE_JSON)
 		return byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\';
-	return (byte >= ' ' && byte < 0x7f) || (style == ESCAPE_LINES && (byte == '\n' || byte == '\t'));
+	return (byte >= ' ' && byte < 0x7f) ||
+	       (style == ESCAPE_LINES && (byte == '\n' || byte == '\t'));
 }
 
 /* The length of the well-formed UTF-8 sequence at `text`, or zero. */
@@ -22,13 +23,15 @@ static size_t decode_utf8(const uint8_t *text, size_t size, uint32_t *code)
 			return 0;
 		*code = *code << 6 | (text[i] & 0x3fU);
 	}
-	return *code < least[length] || *code > 0x10ffff || *code >> 11 == 0x1b ? 0 : MAX(length, 1);
+	return *code < least[length] || *code > 0x10ffff || *code >> 11 == 0x1b ? 0 :
+										  MAX(length, 1);
 }
 
 /* Not a control, nor one of the characters that break lines or reorder the text around them. */
 static bool is_printable(uint32_t code)
 {
-	return code >= 0xa0 && !(code >= 0x2028 && code <= 0x202e) && !(code >= 0x2066 && code <= 0x2069);
+	return code >= 0xa0 && !(code >= 0x2028 && code <= 0x202e) &&
+	       !(code >= 0x2066 && code <= 0x2069);
 }
 
 static void add_json_escape(struct buffer *out, uint32_t code)
@@ -42,7 +45,8 @@ static void add_json_escape(struct buffer *out, uint32_t code)
 		buffer_printf(out, "\\u%04x", code);
 }
 
-static size_t add_character(struct buffer *out, const uint8_t *text, size_t size, enum escape_style style)
+static size_t add_character(struct buffer *out, const uint8_t *text, size_t size,
+			    enum escape_style style)
 {
 	uint32_t code;
 	const size_t length = decode_utf8(text, size, &code);

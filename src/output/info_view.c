@@ -8,7 +8,9 @@
 #include "output/units.h"
 
 static const char *const channel_keys[MT_CHANNEL_COUNT] = { "program", "opensm", "mad" };
-static const char *const channel_words[MT_CHANNEL_COUNT] = { "messages and events", "OpenSM log messages", "libibumad calls" };
+static const char *const channel_words[MT_CHANNEL_COUNT] = { "messages and events",
+							     "OpenSM log messages",
+							     "libibumad calls" };
 
 enum note_unit {
 	NOTE_TEXT,
@@ -61,7 +63,8 @@ void describe_recording(struct buffer *out, const struct recording *recording)
 {
 	const struct recording_summary *summary = recording_summary(recording);
 
-	buffer_printf(out, "Recorded %s on %s at ", recording_note(recording, "program") ?: "a program",
+	buffer_printf(out, "Recorded %s on %s at ",
+		      recording_note(recording, "program") ?: "a program",
 		      recording_note(recording, "host") ?: "an unknown host");
 	add_time(out, summary->first_time, summary->utc_offset, TIME_SECONDS);
 	buffer_add_text(out, " for ");
@@ -83,7 +86,8 @@ static void add_label(struct buffer *out, const char *label)
 	buffer_printf(out, "\n  %-20s ", label);
 }
 
-static void add_note_text(struct buffer *out, const struct recording *recording, const struct note *note)
+static void add_note_text(struct buffer *out, const struct recording *recording,
+			  const struct note *note)
 {
 	add_label(out, note->label);
 	if (note->unit == NOTE_NANOSECONDS)
@@ -106,7 +110,8 @@ void add_info_text(struct buffer *out, const struct input *input)
 	buffer_add_text(out, summary->finished && !summary->damaged_bytes ? "" : ", not complete");
 	add_label(out, "start");
 	add_time(out, summary->first_time, summary->utc_offset, TIME_MICROSECONDS);
-	buffer_printf(out, " %c%02d:%02d", summary->utc_offset < 0 ? '-' : '+', zone / 60, zone % 60);
+	buffer_printf(out, " %c%02d:%02d", summary->utc_offset < 0 ? '-' : '+', zone / 60,
+		      zone % 60);
 	add_label(out, "duration");
 	add_duration(out, duration_of(summary));
 	for (size_t channel = 0; channel < MT_CHANNEL_COUNT; channel++) {
@@ -133,7 +138,8 @@ void add_info_json(struct buffer *out, const struct input *input)
 	json_unsigned(out, "version", summary->version);
 	json_unsigned(out, "bytes", summary->bytes);
 	json_unsigned(out, "chunks", summary->chunks);
-	json_bool(out, "complete", summary->finished && !summary->damaged_bytes && !summary->destroyed);
+	json_bool(out, "complete",
+		  summary->finished && !summary->damaged_bytes && !summary->destroyed);
 	json_time(out, "start", summary->first_time);
 	json_time(out, "end", summary->last_time);
 	json_unsigned(out, "records", count_records(summary));

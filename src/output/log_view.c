@@ -78,7 +78,8 @@ void add_log_text(struct buffer *out, const struct record *record)
 	buffer_add_char(out, '\n');
 }
 
-static void add_field_json(struct buffer *out, const struct record *record, const struct mt_field *field)
+static void add_field_json(struct buffer *out, const struct record *record,
+			   const struct mt_field *field)
 {
 	size_t start = json_begin_string(out, NULL);
 

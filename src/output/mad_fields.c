@@ -20,13 +20,15 @@ static bool is_number(const struct mad_field *field)
 	return field->kind == MAD_DECIMAL || field->kind == MAD_HEX;
 }
 
-static uint64_t element(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit, size_t index)
+static uint64_t element(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit,
+			size_t index)
 {
 	return mad_bits(walk->mad, (size_t)bit + index * field->bits, field->bits);
 }
 
 /* Of a field that is no number. */
-static void add_bytes(struct buffer *out, const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit)
+static void add_bytes(struct buffer *out, const struct mad_walk *walk,
+		      const struct mad_field *field, ptrdiff_t bit)
 {
 	const uint8_t *at = walk->mad + bit / 8;
 	const size_t size = field->bits / 8;
@@ -98,11 +100,14 @@ void add_mad_text(struct buffer *out, const uint8_t *mad, size_t size, size_t in
 {
 	const struct mad_records records = mad_find_records(mad, size);
 	struct printer printer = { out, indent };
-	struct mad_walk walk = { .mad = mad, .size = size, .visit = print_text, .context = &printer };
+	struct mad_walk walk = {
+		.mad = mad, .size = size, .visit = print_text, .context = &printer
+	};
 
 	mad_walk_header(&walk);
 	if (records.count && !records.layout)
-		add_hex_rows(out, mad + records.data_offset, size - records.data_offset, indent + 2);
+		add_hex_rows(out, mad + records.data_offset, size - records.data_offset,
+			     indent + 2);
 	printer.indent += 2;
 	for (size_t i = 0; records.layout && i < records.count; i++) {
 		if (records.count > 1)
@@ -111,7 +116,8 @@ void add_mad_text(struct buffer *out, const uint8_t *mad, size_t size, size_t in
 	}
 }
 
-static void add_number_json(struct buffer *out, const char *key, const struct mad_field *field, uint64_t value)
+static void add_number_json(struct buffer *out, const char *key, const struct mad_field *field,
+			    uint64_t value)
 {
 	if (field->bits > 32)
 		json_identifier(out, key, value);

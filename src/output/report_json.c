@@ -19,7 +19,8 @@ static void add_suspect(struct buffer *out, const struct suspect *suspect)
 	if (suspect->is_cable) {
 		json_open(out, "ends", '[');
 		add_cable_end(out, suspect->node, suspect->port);
-		add_cable_end(out, node_peer(suspect->node, suspect->port), node_peer_port(suspect->node, suspect->port) ?: -1);
+		add_cable_end(out, node_peer(suspect->node, suspect->port),
+			      node_peer_port(suspect->node, suspect->port) ?: -1);
 		json_close(out, ']');
 	} else {
 		json_node(out, suspect->node);
@@ -113,7 +114,8 @@ static void add_setup_failure(struct buffer *out, const struct setup_failure *fa
 	json_close(out, '}');
 }
 
-void add_report_json(struct buffer *out, const struct diagnosis *diagnosis, const struct inputs *inputs)
+void add_report_json(struct buffer *out, const struct diagnosis *diagnosis,
+		     const struct inputs *inputs)
 {
 	const struct statistics *statistics = &diagnosis->statistics;
 

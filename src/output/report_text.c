@@ -85,34 +85,41 @@ static void add_findings(struct buffer *out, const struct diagnosis *diagnosis, 
 
 	if (!findings->count) {
 		buffer_add_text(out, diagnosis->statistics.total.lost_sends ?
-			"No findings: the losses are too few, or too scattered, to name a suspect.\n\n" : "No findings.\n\n");
+					     "No findings: the losses are too few, or too "
+					     "scattered, to name a suspect.\n\n" :
+					     "No findings.\n\n");
 		return;
 	}
 	for (size_t i = 0; i < MIN(findings->count, most); i++) {
 		struct finding *finding = findings->list[i];
 
-		buffer_printf(out, "Finding %zu of %zu: %s\n   ", i + 1, findings->count, finding->kind);
+		buffer_printf(out, "Finding %zu of %zu: %s\n   ", i + 1, findings->count,
+			      finding->kind);
 		add_wrapped(out, buffer_text(&finding->summary), 3);
 		add_suspect_addresses(out, finding);
 		buffer_printf(out, "   Next: %s\n\n", buffer_text(&finding->next_step));
 	}
 	if (findings->count > most)
-		buffer_printf(out, "%zu more findings: add --all to see them.\n\n", findings->count - most);
+		buffer_printf(out, "%zu more findings: add --all to see them.\n\n",
+			      findings->count - most);
 }
 
 static void add_totals(struct buffer *text, const struct statistics *statistics)
 {
 	static const char *const words[OUTCOME_COUNT] = {
-		"answered", "answered with an error", "rejected", "timed out", "could not be sent", "cancelled",
+		"answered",	   "answered with an error", "rejected",
+		"timed out",	   "could not be sent",	     "cancelled",
 		"needed no reply", "with no known outcome",
 	};
 	const struct tally *total = &statistics->total;
 	const char *separator = ": ";
 
-	buffer_printf(text, "%" PRIu64 " requests in %" PRIu64 " management packets (MADs)", total->transactions, statistics->mads);
+	buffer_printf(text, "%" PRIu64 " requests in %" PRIu64 " management packets (MADs)",
+		      total->transactions, statistics->mads);
 	for (size_t outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
 		if (total->outcomes[outcome]) {
-			buffer_printf(text, "%s%" PRIu64 " %s", separator, total->outcomes[outcome], words[outcome]);
+			buffer_printf(text, "%s%" PRIu64 " %s", separator, total->outcomes[outcome],
+				      words[outcome]);
 			separator = ", ";
 		}
 	}
@@ -129,8 +136,11 @@ static void add_setup_failure(struct buffer *text, const struct setup_failure *f
 	if (seen->kind == OBSERVED_OPEN_FAILED)
 		buffer_add_text(text, "Could not open ");
 	else
-		buffer_printf(text, "Registration for class %s (0x%02x) failed on ", mad_class_name(seen->mgmt_class, &spare), seen->mgmt_class);
-	buffer_printf(text, "%s port %u", seen->local.device[0] ? seen->local.device : "the default device,", seen->local.port);
+		buffer_printf(text, "Registration for class %s (0x%02x) failed on ",
+			      mad_class_name(seen->mgmt_class, &spare), seen->mgmt_class);
+	buffer_printf(text, "%s port %u",
+		      seen->local.device[0] ? seen->local.device : "the default device,",
+		      seen->local.port);
 	if (seen->link_layer[0])
 		buffer_printf(text, " (%s)", seen->link_layer);
 	buffer_printf(text, ": %s", strerror(seen->error));
@@ -165,7 +175,8 @@ static void add_figures(struct buffer *out, const struct tally *tally)
 {
 	static const double percents[] = { 50, 99, 100 };
 
-	buffer_printf(out, " %9" PRIu64 " %6" PRIu64 " %5.1f%%", tally->transactions, tally->lost_sends, 100 * tally_loss(tally));
+	buffer_printf(out, " %9" PRIu64 " %6" PRIu64 " %5.1f%%", tally->transactions,
+		      tally->lost_sends, 100 * tally_loss(tally));
 	FOREACH(percent, percents) {
 		const size_t start = out->size;
 
@@ -186,7 +197,8 @@ static void add_table(struct buffer *out, const char *title, const struct groups
 	if (groups->count > most)
 		buffer_printf(out, " (%zu of %zu)", most, groups->count);
 	align_from(out, start, -LABEL_WIDTH - 1);
-	buffer_printf(out, " %9s %6s %6s%9s%9s%9s\n", "requests", "lost", "loss", "median", "99%", "slowest");
+	buffer_printf(out, " %9s %6s %6s%9s%9s%9s\n", "requests", "lost", "loss", "median", "99%",
+		      "slowest");
 	for (size_t i = 0; i < MIN(groups->count, most); i++) {
 		buffer_add_char(out, ' ');
 		start = out->size;
@@ -196,7 +208,8 @@ static void add_table(struct buffer *out, const char *title, const struct groups
 	}
 }
 
-void add_report_text(struct buffer *out, const struct diagnosis *diagnosis, const struct inputs *inputs, bool all)
+void add_report_text(struct buffer *out, const struct diagnosis *diagnosis,
+		     const struct inputs *inputs, bool all)
 {
 	const struct statistics *statistics = &diagnosis->statistics;
 	const size_t rows = all ? SIZE_MAX : ROWS_SHOWN;
@@ -210,7 +223,9 @@ void add_report_text(struct buffer *out, const struct diagnosis *diagnosis, cons
 		add_paragraph(out, &text);
 	}
 	if (inputs_lost(inputs)) {
-		buffer_printf(&text, "%" PRIu64 " records were lost, so these counts are not complete.", inputs_lost(inputs));
+		buffer_printf(&text,
+			      "%" PRIu64 " records were lost, so these counts are not complete.",
+			      inputs_lost(inputs));
 		add_paragraph(out, &text);
 	}
 	buffer_fill(out, '\n', statistics->classes.count > 0);

@@ -6,7 +6,9 @@
 #include "analysis/diagnosis.h"
 
 /* It fits a screen, unless `all` asks for every row. */
-void add_report_text(struct buffer *out, const struct diagnosis *diagnosis, const struct inputs *inputs, bool all);
-void add_report_json(struct buffer *out, const struct diagnosis *diagnosis, const struct inputs *inputs);
+void add_report_text(struct buffer *out, const struct diagnosis *diagnosis,
+		     const struct inputs *inputs, bool all);
+void add_report_json(struct buffer *out, const struct diagnosis *diagnosis,
+		     const struct inputs *inputs);
 
 #endif

@@ -5,7 +5,8 @@
 #include "output/nodes.h"
 #include "output/transaction_view.h"
 
-static void add_route(struct buffer *out, struct fabric *fabric, const struct destination *destination)
+static void add_route(struct buffer *out, struct fabric *fabric,
+		      const struct destination *destination)
 {
 	const size_t start = json_begin_string(out, "route");
 	struct route route;
@@ -23,7 +24,8 @@ static void add_route(struct buffer *out, struct fabric *fabric, const struct de
 	json_close(out, ']');
 }
 
-static void add_peer(struct buffer *out, struct fabric *fabric, const struct placed_transaction *placed)
+static void add_peer(struct buffer *out, struct fabric *fabric,
+		     const struct placed_transaction *placed)
 {
 	const struct address *peer = &placed->transaction->peer;
 
@@ -55,7 +57,8 @@ static void add_local(struct buffer *out, const struct transaction *transaction)
 	json_unsigned(out, "port", transaction->local.port);
 	json_unsigned(out, "agent", transaction->local.agent);
 	json_if_known(out, "timeout_ms", transaction->incoming ? -1 : transaction->timeout_ms);
-	json_if_known(out, "retries_allowed", transaction->incoming ? -1 : (int64_t)transaction->retries_allowed);
+	json_if_known(out, "retries_allowed",
+		      transaction->incoming ? -1 : (int64_t)transaction->retries_allowed);
 }
 
 static void add_result(struct buffer *out, const struct transaction *transaction)
@@ -65,14 +68,17 @@ static void add_result(struct buffer *out, const struct transaction *transaction
 	json_if_known(out, "latency_ns", transaction->latency_ns);
 	json_if_known(out, "status", transaction->reply_size ? mad_status(transaction->reply) : -1);
 	if (transaction->outcome == OUTCOME_ERROR_STATUS)
-		json_string(out, "error", mad_status_name(mad_class(transaction->reply), mad_status(transaction->reply)));
+		json_string(out, "error",
+			    mad_status_name(mad_class(transaction->reply),
+					    mad_status(transaction->reply)));
 	if (transaction->outcome == OUTCOME_SEND_FAILED)
 		json_string(out, "error", strerror(transaction->error));
 	if (transaction->late_reply)
 		json_bool(out, "late_reply", true);
 }
 
-void add_transaction_json(struct buffer *out, struct fabric *fabric, const struct placed_transaction *placed, bool verbose)
+void add_transaction_json(struct buffer *out, struct fabric *fabric,
+			  const struct placed_transaction *placed, bool verbose)
 {
 	const struct transaction *transaction = placed->transaction;
 	const uint8_t *mad = transaction_mad(transaction);

@@ -29,7 +29,8 @@ static void add_what(struct buffer *out, const uint8_t *mad)
 }
 
 /* 0,1,19 = H0[1] > L0[19] > S0 */
-static void add_route(struct buffer *out, struct fabric *fabric, const struct destination *destination)
+static void add_route(struct buffer *out, struct fabric *fabric,
+		      const struct destination *destination)
 {
 	struct route route;
 
@@ -49,7 +50,8 @@ static void add_route(struct buffer *out, struct fabric *fabric, const struct de
 	}
 }
 
-static void add_peer(struct buffer *out, struct fabric *fabric, const struct placed_transaction *placed)
+static void add_peer(struct buffer *out, struct fabric *fabric,
+		     const struct placed_transaction *placed)
 {
 	const struct transaction *transaction = placed->transaction;
 	const struct node *node = placed->peer;
@@ -79,7 +81,8 @@ static void add_remarks(struct buffer *out, const struct transaction *transactio
 		buffer_printf(out, "  error: %s", strerror(transaction->error));
 	if (transaction->outcome == OUTCOME_ERROR_STATUS)
 		buffer_printf(out, "  status 0x%04x: %s", mad_status(transaction->reply),
-			      mad_status_name(mad_class(transaction->reply), mad_status(transaction->reply)));
+			      mad_status_name(mad_class(transaction->reply),
+					      mad_status(transaction->reply)));
 	if (transaction->outcome != OUTCOME_ANSWERED) {
 		buffer_add_text(out, "  on ");
 		add_escaped(out, transaction->local.device);
@@ -93,14 +96,17 @@ static void add_details(struct buffer *out, const struct transaction *transactio
 
 	buffer_printf(out, "  process %u, device ", transaction->local.pid);
 	add_escaped(out, transaction->local.device);
-	buffer_printf(out, ", port %u, agent %u; peer lid %u, qp %u, qkey 0x%08x, sl %u, pkey index %u", transaction->local.port,
-		      transaction->local.agent, peer->lid, peer->qpn, peer->qkey, peer->sl, peer->pkey_index);
+	buffer_printf(out,
+		      ", port %u, agent %u; peer lid %u, qp %u, qkey 0x%08x, sl %u, pkey index %u",
+		      transaction->local.port, transaction->local.agent, peer->lid, peer->qpn,
+		      peer->qkey, peer->sl, peer->pkey_index);
 	if (peer->has_gid) {
 		buffer_add_text(out, ", gid ");
 		buffer_add_gid(out, peer->gid);
 	}
 	if (!transaction->incoming)
-		buffer_printf(out, "; time-out %d ms, %u retries allowed", transaction->timeout_ms, transaction->retries_allowed);
+		buffer_printf(out, "; time-out %d ms, %u retries allowed", transaction->timeout_ms,
+			      transaction->retries_allowed);
 	buffer_add_char(out, '\n');
 	if (transaction->request_size) {
 		buffer_add_text(out, "  request\n");
@@ -112,7 +118,8 @@ static void add_details(struct buffer *out, const struct transaction *transactio
 	}
 }
 
-void add_transaction_text(struct buffer *out, struct fabric *fabric, const struct placed_transaction *placed, bool verbose)
+void add_transaction_text(struct buffer *out, struct fabric *fabric,
+			  const struct placed_transaction *placed, bool verbose)
 {
 	const struct transaction *transaction = placed->transaction;
 	const uint8_t *mad = transaction_mad(transaction);

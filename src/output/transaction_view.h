@@ -5,7 +5,9 @@
 
 #include "analysis/pipeline.h"
 
-void add_transaction_text(struct buffer *out, struct fabric *fabric, const struct placed_transaction *placed, bool verbose);
-void add_transaction_json(struct buffer *out, struct fabric *fabric, const struct placed_transaction *placed, bool verbose);
+void add_transaction_text(struct buffer *out, struct fabric *fabric,
+			  const struct placed_transaction *placed, bool verbose);
+void add_transaction_json(struct buffer *out, struct fabric *fabric,
+			  const struct placed_transaction *placed, bool verbose);
 
 #endif

@@ -15,12 +15,14 @@ struct formatted_second {
 
 static void format_second(struct formatted_second *second, int64_t local, enum time_style style)
 {
-	static const char *const formats[TIME_STYLE_COUNT] = { "%F %T", "%F %T.", "%FT%T.", "%b %d %T " };
+	static const char *const formats[TIME_STYLE_COUNT] = { "%F %T", "%F %T.", "%FT%T.",
+							       "%b %d %T " };
 	const time_t seconds = local / NS_PER_S - (local % NS_PER_S < 0);
 	struct tm parts;
 
 	second->start = seconds * NS_PER_S;
-	second->size = strftime(second->text, sizeof(second->text), formats[style], gmtime_r(&seconds, &parts));
+	second->size = strftime(second->text, sizeof(second->text), formats[style],
+				gmtime_r(&seconds, &parts));
 }
 
 void add_time(struct buffer *out, int64_t time, int32_t utc_offset, enum time_style style)

@@ -57,11 +57,12 @@ static bool is_whole_header(const struct mtr_chunk_header *header)
 	const int64_t wall_offset = (int64_t)le64toh(header->wall_offset);
 
 	return !memcmp(header->magic, MTR_CHUNK_MAGIC, MTR_MAGIC_SIZE) &&
-	       le64toh(header->header_checksum) == hash_bytes(header, offsetof(struct mtr_chunk_header, header_checksum)) &&
+	       le64toh(header->header_checksum) ==
+		       hash_bytes(header, offsetof(struct mtr_chunk_header, header_checksum)) &&
 	       le32toh(header->payload_size) <= MTR_CHUNK_MAX &&
 	       le64toh(header->first_time) <= le64toh(header->last_time) &&
-	       le64toh(header->last_time) < TIME_LIMIT && wall_offset > -TIME_LIMIT && wall_offset < TIME_LIMIT &&
-	       le32toh(header->utc_offset) + 86400 <= 2 * 86400;
+	       le64toh(header->last_time) < TIME_LIMIT && wall_offset > -TIME_LIMIT &&
+	       wall_offset < TIME_LIMIT && le32toh(header->utc_offset) + 86400 <= 2 * 86400;
 }
 
 static void skip_damage(struct chunk_reader *reader, size_t size)
@@ -75,9 +76,11 @@ static void skip_damage(struct chunk_reader *reader, size_t size)
 /* Moves on by at least a byte, to where a chunk could begin. */
 static void skip_to_magic(struct chunk_reader *reader)
 {
-	const char *magic = memmem(next_byte(reader) + 1, available(reader) - 1, MTR_CHUNK_MAGIC, MTR_MAGIC_SIZE);
+	const char *magic = memmem(next_byte(reader) + 1, available(reader) - 1, MTR_CHUNK_MAGIC,
+				   MTR_MAGIC_SIZE);
 
-	skip_damage(reader, magic ? (size_t)(magic - next_byte(reader)) : available(reader) - MTR_MAGIC_SIZE);
+	skip_damage(reader, magic ? (size_t)(magic - next_byte(reader)) :
+				    available(reader) - MTR_MAGIC_SIZE);
 }
 
 static bool holds_a_chunk_header(struct chunk_reader *reader)
@@ -121,7 +124,8 @@ const char *chunk_reader_start(struct chunk_reader *reader, int fd)
 	return reader->error ? strerror(reader->error) : problem;
 }
 
-static void accept_chunk(struct chunk_reader *reader, const struct mtr_chunk_header *header, struct chunk *chunk)
+static void accept_chunk(struct chunk_reader *reader, const struct mtr_chunk_header *header,
+			 struct chunk *chunk)
 {
 	const uint64_t before = le64toh(header->records_before);
 
@@ -134,7 +138,8 @@ static void accept_chunk(struct chunk_reader *reader, const struct mtr_chunk_hea
 		.records = le32toh(header->records),
 		.lost = le64toh(header->lost),
 		.destroyed = before > reader->records ? before - reader->records : 0,
-		.payload = span_of(next_byte(reader) + sizeof(*header), le32toh(header->payload_size)),
+		.payload =
+			span_of(next_byte(reader) + sizeof(*header), le32toh(header->payload_size)),
 	};
 	reader->records = before + chunk->records;
 	reader->destroyed_at_end = 0;
@@ -147,7 +152,8 @@ static bool has_whole_payload(struct chunk_reader *reader, const struct mtr_chun
 	const size_t size = le32toh(header->payload_size);
 
 	return fill(reader, sizeof(*header) + size) &&
-	       hash_bytes(next_byte(reader) + sizeof(*header), size) == le64toh(header->payload_checksum);
+	       hash_bytes(next_byte(reader) + sizeof(*header), size) ==
+		       le64toh(header->payload_checksum);
 }
 
 bool chunk_reader_next(struct chunk_reader *reader, struct chunk *chunk)

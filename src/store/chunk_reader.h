@@ -27,11 +27,11 @@ struct chunk_reader {
 	uint64_t offset; /* in the file, of the first byte not yet used */
 	uint64_t records;
 	uint16_t version;
-	int error;		  /* the errno of a failed read */
-	uint64_t damaged_bytes;	  /* between whole chunks, and after the last */
-	uint64_t first_damage;	  /* its offset */
+	int error;		   /* the errno of a failed read */
+	uint64_t damaged_bytes;	   /* between whole chunks, and after the last */
+	uint64_t first_damage;	   /* its offset */
 	uint64_t destroyed_at_end; /* records of a last chunk whose header alone is whole */
-	bool finished;		  /* the latest chunk was marked as the last */
+	bool finished;		   /* the latest chunk was marked as the last */
 };
 
 /* Reads the file's header. Returns NULL, or what is wrong with the file. */

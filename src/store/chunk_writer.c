@@ -39,12 +39,13 @@ static bool start_frame(struct chunk_writer *writer, enum compression compressio
 }
 
 /* Compresses the input up to `end`. The output has room for all of it. */
-static bool compress_to(struct chunk_writer *writer, ZSTD_outBuffer *out, ZSTD_inBuffer *in, size_t end,
-			ZSTD_EndDirective finish)
+static bool compress_to(struct chunk_writer *writer, ZSTD_outBuffer *out, ZSTD_inBuffer *in,
+			size_t end, ZSTD_EndDirective finish)
 {
 	do {
 		in->size = MIN(end, in->pos + SLICE);
-		if (ZSTD_isError(ZSTD_compressStream2(writer->zstd, out, in, in->size == end ? finish : ZSTD_e_continue)))
+		if (ZSTD_isError(ZSTD_compressStream2(writer->zstd, out, in,
+						      in->size == end ? finish : ZSTD_e_continue)))
 			return false;
 		report_progress(writer);
 	} while (in->pos < end);
@@ -131,8 +132,8 @@ static void add_file_header(struct buffer *out)
 	buffer_add(out, &header, sizeof(header));
 }
 
-static void seal_chunk(struct chunk_writer *writer, size_t start, const struct chunk_contents *contents,
-		       uint32_t records)
+static void seal_chunk(struct chunk_writer *writer, size_t start,
+		       const struct chunk_contents *contents, uint32_t records)
 {
 	const size_t payload = start + sizeof(struct mtr_chunk_header);
 	const size_t payload_size = writer->chunk.size - payload;
@@ -150,14 +151,16 @@ static void seal_chunk(struct chunk_writer *writer, size_t start, const struct c
 		.payload_checksum = htole64(hash_bytes(writer->chunk.data + payload, payload_size)),
 	};
 
-	header.header_checksum = htole64(hash_bytes(&header, offsetof(struct mtr_chunk_header, header_checksum)));
+	header.header_checksum =
+		htole64(hash_bytes(&header, offsetof(struct mtr_chunk_header, header_checksum)));
 	memcpy(writer->chunk.data + start, &header, sizeof(header));
 }
 
 static int append(struct chunk_writer *writer)
 {
 	for (size_t done = 0; done < writer->chunk.size;) {
-		const ssize_t size = write(writer->fd, writer->chunk.data + done, MIN(writer->chunk.size - done, MIB));
+		const ssize_t size = write(writer->fd, writer->chunk.data + done,
+					   MIN(writer->chunk.size - done, MIB));
 
 		if (size < 0 && errno != EINTR) {
 			const int error = errno;

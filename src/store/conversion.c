@@ -68,7 +68,8 @@ static enum conversion_kind classify(const struct conversion *conversion)
 		return CONVERSION_OTHER;
 	switch (letter) {
 	case '%':
-		return conversion->end == conversion->start + 2 ? CONVERSION_PERCENT : CONVERSION_OTHER;
+		return conversion->end == conversion->start + 2 ? CONVERSION_PERCENT :
+								  CONVERSION_OTHER;
 	case 'c':
 		return CONVERSION_CHARACTER;
 	case 'p':
@@ -76,7 +77,8 @@ static enum conversion_kind classify(const struct conversion *conversion)
 	case 's':
 		return CONVERSION_STRING;
 	case 'm':
-		return conversion->flags & CONVERSION_ALTERNATE ? CONVERSION_OTHER : CONVERSION_ERRNO;
+		return conversion->flags & CONVERSION_ALTERNATE ? CONVERSION_OTHER :
+								  CONVERSION_ERRNO;
 	default:
 		return CONVERSION_OTHER;
 	}
@@ -101,6 +103,7 @@ bool conversion_find(const char *text, struct conversion *conversion)
 	conversion->end = *at ? at + 1 : at;
 	conversion->kind = classify(conversion);
 	if (!conversion->size)
-		conversion->size = conversion->kind == CONVERSION_POINTER ? sizeof(void *) : sizeof(int);
+		conversion->size =
+			conversion->kind == CONVERSION_POINTER ? sizeof(void *) : sizeof(int);
 	return true;
 }

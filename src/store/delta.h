@@ -40,7 +40,8 @@ static inline unsigned delta_decode(uint8_t *word, uint8_t control, const uint8_
 	const unsigned count = ((control / 8U - 1) & 7) + 1;
 	byte_lanes value, difference;
 
-	store_le64(&difference, (load_le64(deltas) & UINT64_MAX >> (64 - count * 8)) << control % 8 * 8);
+	store_le64(&difference, (load_le64(deltas) & UINT64_MAX >> (64 - count * 8))
+					<< control % 8 * 8);
 	memcpy(&value, word, 8);
 	value += difference;
 	memcpy(word, &value, 8);

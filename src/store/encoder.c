@@ -142,9 +142,11 @@ static void close_last_block(struct stream *stream)
 		stream->last->size = (uint32_t)(stream->at - stream->last->data);
 }
 
-static __attribute__((noinline)) void add_block(struct encoder *encoder, struct stream *stream, size_t room)
+static __attribute__((noinline)) void add_block(struct encoder *encoder, struct stream *stream,
+						size_t room)
 {
-	const size_t doubled = stream->last ? MIN(stream->last->size * 2, BLOCK_LARGEST) : BLOCK_FIRST;
+	const size_t doubled =
+		stream->last ? MIN(stream->last->size * 2, BLOCK_LARGEST) : BLOCK_FIRST;
 	const size_t size = MAX(room, doubled);
 	struct block *block = take(encoder, sizeof(*block) + size);
 
@@ -169,7 +171,8 @@ static inline void stream_add_varint(struct encoder *encoder, struct stream *str
 	stream->at = put_varint(stream_room(encoder, stream, VARINT_MAX), value);
 }
 
-struct encoder_thread *encoder_begin_thread(struct encoder *encoder, const struct mtr_thread *identity)
+struct encoder_thread *encoder_begin_thread(struct encoder *encoder,
+					    const struct mtr_thread *identity)
 {
 	struct encoder_thread *thread = take_zeroed(encoder, sizeof(*thread));
 
@@ -177,7 +180,8 @@ struct encoder_thread *encoder_begin_thread(struct encoder *encoder, const struc
 	return thread;
 }
 
-static struct lane *lane_for(struct encoder *encoder, struct encoder_thread *thread, uint16_t channel, int64_t time)
+static struct lane *lane_for(struct encoder *encoder, struct encoder_thread *thread,
+			     uint16_t channel, int64_t time)
 {
 	struct lane *lane = thread->lanes[channel];
 
@@ -193,7 +197,8 @@ static struct lane *lane_for(struct encoder *encoder, struct encoder_thread *thr
 	return lane;
 }
 
-static void make_room_for_site(struct encoder *encoder, struct encoder_thread *thread, uint32_t site)
+static void make_room_for_site(struct encoder *encoder, struct encoder_thread *thread,
+			       uint32_t site)
 {
 	if (site < thread->site_limit)
 		return;
@@ -212,16 +217,20 @@ static inline bool size_fits(uint32_t words, bool has_tail, uint32_t size)
 	return has_tail ? size >= words * 8 && size <= MTR_RECORD_MAX : size == words * 8;
 }
 
-static __attribute__((noinline)) struct column *add_column(struct encoder *encoder, struct encoder_thread *thread,
-				 uint32_t site, int64_t time, uint32_t size)
+static __attribute__((noinline)) struct column *add_column(struct encoder *encoder,
+							   struct encoder_thread *thread,
+							   uint32_t site, int64_t time,
+							   uint32_t size)
 {
-	const struct definition *definition = site < ENCODER_SITE_MAX ? encoder->lookup(encoder->context, site) : NULL;
+	const struct definition *definition =
+		site < ENCODER_SITE_MAX ? encoder->lookup(encoder->context, site) : NULL;
 
 	if (!definition || !size_fits(definition->words, definition->has_tail, size))
 		return NULL;
 
 	struct lane *lane = lane_for(encoder, thread, definition->schema.channel, time);
-	struct column *column = take_zeroed(encoder, sizeof(*column) + definition->words * sizeof(uint64_t));
+	struct column *column =
+		take_zeroed(encoder, sizeof(*column) + definition->words * sizeof(uint64_t));
 
 	column->lane = lane;
 	column->index = lane->column_count++;
@@ -250,15 +259,16 @@ static inline void add_entry(struct encoder *encoder, struct column *column, con
 	column->deltas.at = deltas;
 }
 
-static inline void add_tail(struct encoder *encoder, struct column *column, const uint8_t *tail, uint32_t size)
+static inline void add_tail(struct encoder *encoder, struct column *column, const uint8_t *tail,
+			    uint32_t size)
 {
 	uint8_t *to = put_varint(stream_room(encoder, &column->tails, VARINT_MAX + size), size);
 
 	column->tails.at = mempcpy(to, tail, size);
 }
 
-bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, uint32_t site, int64_t time,
-		 const uint8_t *payload, uint32_t size)
+bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, uint32_t site,
+		 int64_t time, const uint8_t *payload, uint32_t size)
 {
 	struct column *column = site < thread->site_limit ? thread->by_site[site] : NULL;
 
@@ -306,13 +316,14 @@ static struct lane *in_channel(struct lane *lane, uint16_t channel)
 	return lane;
 }
 
-#define FOREACH_LANE(lane, encoder, channel) \
-	for (struct lane *lane = in_channel((encoder)->lanes, channel); lane; \
+#define FOREACH_LANE(lane, encoder, channel)                                                       \
+	for (struct lane *lane = in_channel((encoder)->lanes, channel); lane;                      \
 	     lane = in_channel(lane->next, channel))
-#define FOREACH_COLUMN(column, lane) \
+#define FOREACH_COLUMN(column, lane)                                                               \
 	for (struct column *column = (lane)->columns; column; column = column->next)
 
-static void write_definitions(struct encoder *encoder, uint16_t channel, struct encoded_section *section)
+static void write_definitions(struct encoder *encoder, uint16_t channel,
+			      struct encoded_section *section)
 {
 	uint32_t count = 0;
 
@@ -326,7 +337,8 @@ static void write_definitions(struct encoder *encoder, uint16_t channel, struct 
 			encoder->position[column->site] = ++count;
 			section->levels |= column->definition->schema.level;
 			buffer_add_varint(&section->bytes, column->definition->size);
-			buffer_add(&section->bytes, column->definition->bytes, column->definition->size);
+			buffer_add(&section->bytes, column->definition->bytes,
+				   column->definition->size);
 		}
 	}
 	buffer_add_varint(&section->bytes, 0);
@@ -357,13 +369,15 @@ static void write_streams(const struct lane *lane, enum mtr_stream kind, struct 
 		return;
 	}
 	FOREACH_COLUMN(column, lane) {
-		const struct stream *streams[] = { &column->control, &column->deltas, &column->tails };
+		const struct stream *streams[] = { &column->control, &column->deltas,
+						   &column->tails };
 
 		write_stream(out, streams[kind - MTR_STREAM_CONTROL]);
 	}
 }
 
-void encoder_section(struct encoder *encoder, enum mt_channel channel, struct encoded_section *section)
+void encoder_section(struct encoder *encoder, enum mt_channel channel,
+		     struct encoded_section *section)
 {
 	const int64_t unit = time_unit(channel);
 	struct buffer *out = &section->bytes;

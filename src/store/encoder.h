@@ -35,16 +35,18 @@ bool encoder_is_full(const struct encoder *encoder);
 uint32_t encoder_records(const struct encoder *encoder);
 
 /* The result is good until the next reset. */
-struct encoder_thread *encoder_begin_thread(struct encoder *encoder, const struct mtr_thread *thread);
+struct encoder_thread *encoder_begin_thread(struct encoder *encoder,
+					    const struct mtr_thread *identity);
 
 /*
  * `payload` is the entry, padded to whole words, and then the tail. A thread's times must not go
  * back. False if the site is unknown or the size does not fit it.
  */
-bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, uint32_t site, int64_t time,
-		 const uint8_t *payload, uint32_t size);
+bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, uint32_t site,
+		 int64_t time, const uint8_t *payload, uint32_t size);
 
-void encoder_section(struct encoder *encoder, enum mt_channel channel, struct encoded_section *section);
+void encoder_section(struct encoder *encoder, enum mt_channel channel,
+		     struct encoded_section *section);
 void encoder_reset(struct encoder *encoder);
 
 #endif

@@ -23,12 +23,14 @@ static struct mt_bytes from_tail(const struct record *record, const struct mt_fi
 {
 	size_t start = 0;
 
-	for (const struct mt_field *before = record_schema(record)->fields; before < field; before++)
+	for (const struct mt_field *before = record_schema(record)->fields; before < field;
+	     before++)
 		if (field_is_variable(before))
 			start += stored_length(record, before) & ~MTR_LENGTH_CUT;
 	start = MIN(start, record->tail_size);
 	return (struct mt_bytes){ record->tail + start,
-				  MIN(stored_length(record, field) & ~MTR_LENGTH_CUT, record->tail_size - start) };
+				  MIN(stored_length(record, field) & ~MTR_LENGTH_CUT,
+				      record->tail_size - start) };
 }
 
 struct mt_bytes record_bytes(const struct record *record, const struct mt_field *field)

@@ -37,10 +37,12 @@ static inline uint64_t record_integer(const struct record *record, const struct 
 	const unsigned width = field->size * 8U;
 	const unsigned bits = field->bits ? field->bits : width;
 	/* With the value's top bit at the top of the word, one shift masks or extends it. */
-	const uint64_t top = field->flags & MT_FIELD_BIG_ENDIAN ? load_be64(at) : load_le64(at) << (64 - width);
+	const uint64_t top =
+		field->flags & MT_FIELD_BIG_ENDIAN ? load_be64(at) : load_le64(at) << (64 - width);
 	const uint64_t value = field->bits ? top << (width - field->shift - bits) : top;
 
-	return field->type == MT_FIELD_SIGNED ? (uint64_t)((int64_t)value >> (64 - bits)) : value >> (64 - bits);
+	return field->type == MT_FIELD_SIGNED ? (uint64_t)((int64_t)value >> (64 - bits)) :
+						value >> (64 - bits);
 }
 
 double record_float(const struct record *record, const struct mt_field *field);

@@ -67,7 +67,8 @@ static bool reserve_heap(struct recording *recording, size_t more)
 	if (capacity <= recording->heap_capacity)
 		return true;
 
-	struct section_lane **heap = reallocarray(recording->heap, capacity, sizeof(struct section_lane *));
+	struct section_lane **heap =
+		reallocarray(recording->heap, capacity, sizeof(struct section_lane *));
 
 	if (!heap)
 		return false;
@@ -82,7 +83,8 @@ static void count_destroyed(struct recording *recording, uint64_t records, int64
 	recording->summary.last_loss = MAX(recording->summary.last_loss, until);
 }
 
-static void open_section(struct recording *recording, const struct mtr_section_header *header, const void *stored)
+static void open_section(struct recording *recording, const struct mtr_section_header *header,
+			 const void *stored)
 {
 	struct section *section = section_open(&recording->ahead, header, stored);
 
@@ -97,10 +99,12 @@ static void open_section(struct recording *recording, const struct mtr_section_h
 	count_destroyed(recording, le32toh(header->records), recording->ahead.last_time);
 }
 
-static void keep_notes(struct recording *recording, const struct mtr_section_header *header, const void *stored)
+static void keep_notes(struct recording *recording, const struct mtr_section_header *header,
+		       const void *stored)
 {
 	const size_t size = le32toh(header->raw_size);
-	uint8_t *text = size + recording->notes.size <= NOTES_MAX ? section_unpack(header, stored) : NULL;
+	uint8_t *text =
+		size + recording->notes.size <= NOTES_MAX ? section_unpack(header, stored) : NULL;
 
 	if (!text)
 		return;
@@ -149,7 +153,8 @@ static void summarise_chunk(struct recording *recording)
 	summary->last_time = MAX(summary->last_time, chunk->last_time + chunk->wall_offset);
 	summary->dropped += chunk->lost;
 	if (chunk->lost || chunk->destroyed)
-		count_destroyed(recording, chunk->destroyed, chunk->lost ? chunk->last_time : chunk->first_time);
+		count_destroyed(recording, chunk->destroyed,
+				chunk->lost ? chunk->last_time : chunk->first_time);
 	for (const void *stored; (stored = next_section(&payload, &header));) {
 		if (header.kind == MTR_SECTION_NOTES)
 			keep_notes(recording, &header, stored);
@@ -192,8 +197,8 @@ static bool must_open_chunk(const struct recording *recording)
 {
 	if (!recording->heap_size)
 		return recording->has_ahead;
-	return (uint64_t)recording->ahead.first_time < recording->heap[0]->steady && recording->has_ahead &&
-	       recording->open_memory < OPEN_MEMORY_MAX;
+	return (uint64_t)recording->ahead.first_time < recording->heap[0]->steady &&
+	       recording->has_ahead && recording->open_memory < OPEN_MEMORY_MAX;
 }
 
 static void release_spent(struct recording *recording)

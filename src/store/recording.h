@@ -16,7 +16,8 @@ struct recording_query {
 	int64_t until;
 };
 
-#define RECORDING_EVERYTHING ((struct recording_query){ ALL_CHANNELS, UINT32_MAX, INT64_MIN, INT64_MAX })
+#define RECORDING_EVERYTHING                                                                       \
+	((struct recording_query){ ALL_CHANNELS, UINT32_MAX, INT64_MIN, INT64_MAX })
 
 /* What is known of the part of the file that has been read. */
 struct recording_summary {

@@ -121,7 +121,8 @@ static struct renderer *compile(const struct mt_schema *schema)
 	for (const char *at = schema->format; conversion_find(at, &conversion); at = conversion.end)
 		count++;
 
-	struct renderer *renderer = calloc(1, sizeof(*renderer) + count * sizeof(struct step) + size + COPY_BLOCK);
+	struct renderer *renderer =
+		calloc(1, sizeof(*renderer) + count * sizeof(struct step) + size + COPY_BLOCK);
 
 	if (!renderer)
 		return NULL;
@@ -151,7 +152,8 @@ static inline uint64_t argument_value(const struct record *record, const struct 
 	const unsigned unused = 64 - step->conversion.size * 8U;
 	const uint64_t top = record_integer(record, step->field) << unused;
 
-	return step->conversion.kind == CONVERSION_SIGNED ? (uint64_t)((int64_t)top >> unused) : top >> unused;
+	return step->conversion.kind == CONVERSION_SIGNED ? (uint64_t)((int64_t)top >> unused) :
+							    top >> unused;
 }
 
 static inline char *put_integer(char *to, const struct record *record, const struct step *step)
@@ -161,14 +163,16 @@ static inline char *put_integer(char *to, const struct record *record, const str
 	if (step->action == ACTION_HEX)
 		return put_hex(to, value, step->least_digits, step->alphabet);
 	if (step->action == ACTION_POINTER)
-		return value ? put_hex(mempcpy(to, "0x", 2), value, 1, HEX_LOWER) : mempcpy(to, "(nil)", 5);
+		return value ? put_hex(mempcpy(to, "0x", 2), value, 1, HEX_LOWER) :
+			       mempcpy(to, "(nil)", 5);
 	if (step->conversion.kind != CONVERSION_SIGNED || (int64_t)value >= 0)
 		return put_decimal(to, value, step->least_digits);
 	*to++ = '-';
 	return put_decimal(to, -value, step->least_digits - 1);
 }
 
-static int star_value(const struct record *record, const struct mt_field *field, int32_t written, int absent)
+static int star_value(const struct record *record, const struct mt_field *field, int32_t written,
+		      int absent)
 {
 	if (is_integer(field)) {
 		const int value = (int)record_integer(record, field);
@@ -194,7 +198,8 @@ static void add_by_printf(const struct record *record, const struct step *step, 
 	const struct conversion *conversion = &step->conversion;
 	const int width = width_of(record, step);
 	const int precision = precision_of(record, step);
-	const bool is_long = conversion->kind == CONVERSION_SIGNED || conversion->kind == CONVERSION_UNSIGNED;
+	const bool is_long =
+		conversion->kind == CONVERSION_SIGNED || conversion->kind == CONVERSION_UNSIGNED;
 	char format[16] = "%";
 	char *at = format + 1;
 
@@ -206,11 +211,13 @@ static void add_by_printf(const struct record *record, const struct step *step, 
 	if (conversion->kind == CONVERSION_FLOAT)
 		buffer_printf(out, format, width, precision, record_float(record, step->field));
 	else if (conversion->kind == CONVERSION_POINTER)
-		buffer_printf(out, format, width, precision, (void *)(uintptr_t)argument_value(record, step));
+		buffer_printf(out, format, width, precision,
+			      (void *)(uintptr_t)argument_value(record, step));
 	else if (conversion->kind == CONVERSION_CHARACTER)
 		buffer_printf(out, format, width, precision, (int)argument_value(record, step));
 	else
-		buffer_printf(out, format, width, precision, (unsigned long long)argument_value(record, step));
+		buffer_printf(out, format, width, precision,
+			      (unsigned long long)argument_value(record, step));
 }
 
 static void add_named_integer(const struct mt_field *field, uint64_t value, struct buffer *out)
@@ -254,8 +261,6 @@ void render_field(const struct record *record, const struct mt_field *field, str
 		add_bytes(field, record_bytes(record, field), out);
 }
 
-
-
 static void add_text(const struct record *record, const struct step *step, struct buffer *out)
 {
 	const size_t start = out->size;
@@ -268,7 +273,8 @@ static void add_text(const struct record *record, const struct step *step, struc
 	if (record_was_cut(record, step->field))
 		buffer_add_text(out, RENDER_CUT_MARK);
 	if (width)
-		buffer_pad_from(out, start, (size_t)abs(width), width < 0 || step->conversion.flags & CONVERSION_LEFT);
+		buffer_pad_from(out, start, (size_t)abs(width),
+				width < 0 || step->conversion.flags & CONVERSION_LEFT);
 }
 
 static inline char *put_literal(char *to, const struct step *step)

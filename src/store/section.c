@@ -23,7 +23,8 @@ uint8_t *section_unpack(const struct mtr_section_header *header, const void *sto
 	memset(raw + size, 0, READ_PAST);
 	if (header->codec == MTR_CODEC_NONE && stored_size == size)
 		return memcpy(raw, stored, size);
-	if (header->codec == MTR_CODEC_ZSTD && ZSTD_decompress(raw, size, stored, stored_size) == size)
+	if (header->codec == MTR_CODEC_ZSTD &&
+	    ZSTD_decompress(raw, size, stored, stored_size) == size)
 		return raw;
 	free(raw);
 	return NULL;
@@ -42,21 +43,25 @@ static void *extend(struct section *section, void *array, size_t count, size_t s
 {
 	if (!powerof2(count))
 		return array;
-	return may_use(section, MAX(count, 1), size) ? reallocarray(array, MAX(count * 2, 1), size) : NULL;
+	return may_use(section, MAX(count, 1), size) ?
+		       reallocarray(array, MAX(count * 2, 1), size) :
+		       NULL;
 }
 
 static bool read_definitions(struct section *section, struct span *input)
 {
 	for (uint64_t size; (size = span_varint(input));) {
 		const struct span bytes = span_take(input, size);
-		struct record_site *sites = extend(section, section->sites, section->site_count, sizeof(*sites));
+		struct record_site *sites =
+			extend(section, section->sites, section->site_count, sizeof(*sites));
 
 		if (!sites)
 			return false;
 		section->sites = sites;
 		if (input->overrun || !may_use(section, size + sizeof(struct definition), 4))
 			return false;
-		sites[section->site_count] = (struct record_site){ .definition = definition_decode(bytes.at, size) };
+		sites[section->site_count] =
+			(struct record_site){ .definition = definition_decode(bytes.at, size) };
 		if (!sites[section->site_count++].definition)
 			return false;
 	}
@@ -85,7 +90,7 @@ static bool read_column(struct section *section, struct span *input, struct sect
 	column->deltas = read_stream_size(section, input);
 	column->tails = read_stream_size(section, input);
 	if (may_use(section, column->words + 1, sizeof(uint64_t)))
-		column->entry = calloc(column->words + 1, sizeof(uint64_t));
+		column->entry = calloc(column->words + 1, 8);
 	return column->entry && !input->overrun;
 }
 
@@ -113,13 +118,16 @@ static bool read_lane(struct section *section, struct span *input, struct sectio
 static bool read_lanes(struct section *section, struct span *input)
 {
 	for (uint64_t records; (records = span_varint(input));) {
-		struct section_lane *lanes = extend(section, section->lanes, section->lane_count, sizeof(*lanes));
+		struct section_lane *lanes =
+			extend(section, section->lanes, section->lane_count, sizeof(*lanes));
 
 		if (!lanes)
 			return false;
 		section->lanes = lanes;
-		lanes[section->lane_count] = (struct section_lane){ .left = (uint32_t)records, .section = section };
-		if (!read_lane(section, input, &lanes[section->lane_count++]) || records > MTR_SECTION_MAX)
+		lanes[section->lane_count] =
+			(struct section_lane){ .left = (uint32_t)records, .section = section };
+		if (!read_lane(section, input, &lanes[section->lane_count++]) ||
+		    records > MTR_SECTION_MAX)
 			return false;
 	}
 	return true;
@@ -140,7 +148,8 @@ static void place_streams(struct section_lane *lane, enum mtr_stream kind, struc
 	} else {
 		for (uint32_t i = 0; i < lane->column_count; i++) {
 			struct section_column *column = &lane->columns[i];
-			struct span *streams[] = { &column->control, &column->deltas, &column->tails };
+			struct span *streams[] = { &column->control, &column->deltas,
+						   &column->tails };
 
 			place(streams[kind - MTR_STREAM_CONTROL], input);
 		}
@@ -162,7 +171,8 @@ static bool parse(struct section *section, size_t size)
 	return !input.overrun && section->lane_count;
 }
 
-struct section *section_open(const struct chunk *chunk, const struct mtr_section_header *header, const void *stored)
+struct section *section_open(const struct chunk *chunk, const struct mtr_section_header *header,
+			     const void *stored)
 {
 	struct section *section = calloc(1, sizeof(*section));
 

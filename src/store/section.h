@@ -48,7 +48,8 @@ struct section {
 uint8_t *section_unpack(const struct mtr_section_header *header, const void *stored);
 
 /* NULL if the section is malformed. */
-struct section *section_open(const struct chunk *chunk, const struct mtr_section_header *header, const void *stored);
+struct section *section_open(const struct chunk *chunk, const struct mtr_section_header *header,
+			     const void *stored);
 void section_close(struct section *section);
 
 static inline bool column_decode_entry(struct section_column *column)

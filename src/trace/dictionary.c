@@ -38,12 +38,16 @@ static struct dictionary_entry entry_of(const struct dictionary *dictionary, uin
 		return (struct dictionary_entry){ 0 };
 
 	/* Read once: another process may be scribbling on it. */
-	const struct dictionary_entry entry = *(const volatile struct dictionary_entry *)&dictionary->entries[site];
+	const struct dictionary_entry entry =
+		*(const volatile struct dictionary_entry *)&dictionary->entries[site];
 
-	return (uint64_t)entry.offset + entry.size <= DICTIONARY_BYTES ? entry : (struct dictionary_entry){ 0 };
+	return (uint64_t)entry.offset + entry.size <= DICTIONARY_BYTES ?
+		       entry :
+		       (struct dictionary_entry){ 0 };
 }
 
-static bool holds(const struct dictionary *dictionary, uint32_t site, const struct mt_schema *schema, size_t size)
+static bool holds(const struct dictionary *dictionary, uint32_t site,
+		  const struct mt_schema *schema, size_t size)
 {
 	const struct dictionary_entry entry = entry_of(dictionary, site);
 	const uint8_t *at = entry.size == size ? dictionary->bytes + entry.offset : NULL;
@@ -79,7 +83,8 @@ uint32_t dictionary_add(struct dictionary *dictionary, const struct mt_schema *s
 	if (digest.size > DEFINITION_MAX)
 		return 0;
 	for (uint32_t probe = 0; probe < DICTIONARY_SLOTS; probe++) {
-		_Atomic uint32_t *slot = &dictionary->slots[((digest.hash >> 32) + probe) % DICTIONARY_SLOTS];
+		_Atomic uint32_t *slot =
+			&dictionary->slots[((digest.hash >> 32) + probe) % DICTIONARY_SLOTS];
 		uint32_t site = atomic_load(slot);
 
 		if (!site) {

@@ -48,7 +48,8 @@ void drain_destroy(struct drain *drain)
 
 void drain_heartbeat(void *drain)
 {
-	atomic_fetch_add_explicit(&((struct drain *)drain)->session->heartbeat, 1, memory_order_relaxed);
+	atomic_fetch_add_explicit(&((struct drain *)drain)->session->heartbeat, 1,
+				  memory_order_relaxed);
 }
 
 bool drain_look(struct drain *drain)
@@ -61,7 +62,9 @@ bool drain_look(struct drain *drain)
 	for (uint32_t i = 0; i < drain->ring_count; i++) {
 		struct ring_reader *reader = &drain->rings[i];
 
-		reader->head = atomic_load_explicit(&drain->session->rings[i].head, memory_order_acquire) & ~7U;
+		reader->head =
+			atomic_load_explicit(&drain->session->rings[i].head, memory_order_acquire) &
+			~7U;
 		any |= reader->head != reader->tail;
 	}
 	/* After the heads, so that every record seen is older than the anchor. */
@@ -70,8 +73,8 @@ bool drain_look(struct drain *drain)
 	return any;
 }
 
-static bool take_record(struct drain *drain, struct ring_reader *reader, const struct ring_record *header,
-			const uint8_t *payload)
+static bool take_record(struct drain *drain, struct ring_reader *reader,
+			const struct ring_record *header, const uint8_t *payload)
 {
 	if (header->site == SITE_THREAD) {
 		memcpy(&reader->identity, payload, MIN(header->size, sizeof(reader->identity)));
@@ -81,11 +84,13 @@ static bool take_record(struct drain *drain, struct ring_reader *reader, const s
 	if (!reader->thread)
 		reader->thread = encoder_begin_thread(drain->encoder, &reader->identity);
 	reader->time = tick_scale_ns(&drain->scale, header->ticks, reader->time);
-	return encoder_add(drain->encoder, reader->thread, header->site, reader->time, payload, header->size);
+	return encoder_add(drain->encoder, reader->thread, header->site, reader->time, payload,
+			   header->size);
 }
 
 /* Takes the record at `at`, which has `room` bytes to lie in. Returns how far to go on. */
-static inline size_t take_next(struct drain *drain, struct ring_reader *reader, const uint8_t *at, size_t room)
+static inline size_t take_next(struct drain *drain, struct ring_reader *reader, const uint8_t *at,
+			       size_t room)
 {
 	const volatile struct ring_record *shared = (const struct ring_record *)at;
 	struct ring_record header = { .site = shared->site, .size = shared->size };

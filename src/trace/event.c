@@ -6,7 +6,8 @@
 
 _Static_assert(MT_RECORD_MAX == MTR_RECORD_MAX, "the header states the format's limit");
 
-static __attribute__((noinline)) uint64_t bind_event(struct mt_site *site, const struct mt_class *layout)
+static __attribute__((noinline)) uint64_t bind_event(struct mt_site *site,
+						     const struct mt_class *layout)
 {
 	const struct mt_schema schema = {
 		.name = site->name,

@@ -27,7 +27,8 @@ static enum argument_kind kind_of(const struct conversion *conversion)
 	case CONVERSION_STRING:
 		if (conversion->precision == CONVERSION_ABSENT)
 			return ARGUMENT_STRING;
-		return conversion->precision == CONVERSION_STAR ? ARGUMENT_STRING_STAR : ARGUMENT_STRING_FIXED;
+		return conversion->precision == CONVERSION_STAR ? ARGUMENT_STRING_STAR :
+								  ARGUMENT_STRING_FIXED;
 	default:
 		return conversion->size > sizeof(int) ? ARGUMENT_LONG : ARGUMENT_INT;
 	}
@@ -46,7 +47,8 @@ static bool plan_conversion(struct message_plan *plan, const struct conversion *
 bool message_plan(const char *format, struct message_plan *plan)
 {
 	*plan = (struct message_plan){ 0 };
-	for (struct conversion conversion; conversion_find(format, &conversion); format = conversion.end)
+	for (struct conversion conversion; conversion_find(format, &conversion);
+	     format = conversion.end)
 		if (!plan_conversion(plan, &conversion))
 			return false;
 	return true;
@@ -92,7 +94,8 @@ static size_t string_limit(const struct message_plan *plan, size_t index, const 
 	return MTR_RECORD_MAX;
 }
 
-size_t message_take_string(const struct message_plan *plan, size_t index, const char *text, uint8_t *payload, size_t size)
+size_t message_take_string(const struct message_plan *plan, size_t index, const char *text,
+			   uint8_t *payload, size_t size)
 {
 	const size_t limit = string_limit(plan, index, payload);
 	uint64_t *slot = (uint64_t *)payload + index;

@@ -42,10 +42,12 @@ static inline size_t message_room(const struct message_plan *plan)
 	return plan->has_tail ? MTR_RECORD_MAX : plan->count * (size_t)MESSAGE_SLOT;
 }
 
-size_t message_take_string(const struct message_plan *plan, size_t index, const char *text, uint8_t *payload, size_t size);
+size_t message_take_string(const struct message_plan *plan, size_t index, const char *text,
+			   uint8_t *payload, size_t size);
 
 /* Fills a payload of message_room() bytes, and returns its size. */
-static inline size_t message_take(const struct message_plan *plan, uint8_t *payload, va_list *arguments)
+static inline size_t message_take(const struct message_plan *plan, uint8_t *payload,
+				  va_list *arguments)
 {
 	size_t size = plan->count * (size_t)MESSAGE_SLOT;
 
@@ -62,8 +64,10 @@ static inline size_t message_take(const struct message_plan *plan, uint8_t *payl
 		else if (kind == ARGUMENT_DOUBLE)
 			*(double *)slot = va_arg(*arguments, double);
 		else
-			size = message_take_string(plan, i, kind == ARGUMENT_ERRNO ? NULL : va_arg(*arguments, const char *),
-						   payload, size);
+			size = message_take_string(
+				plan, i,
+				kind == ARGUMENT_ERRNO ? NULL : va_arg(*arguments, const char *),
+				payload, size);
 	}
 	return size;
 }

@@ -30,22 +30,22 @@ static uint64_t owner_identity(void)
 	return (uint64_t) namespace.st_ino << 32 | (uint32_t)gettid();
 }
 
-
-
 /*
  * A ring is never given back; it is taken over once its owner is gone. That needs no destructor,
  * and covers processes that are killed.
  */
 static bool is_abandoned(uint64_t owner, uint64_t us)
 {
-	return !owner || (owner >> 32 == us >> 32 && kill((pid_t)(owner & INT32_MAX), 0) && errno == ESRCH);
+	return !owner ||
+	       (owner >> 32 == us >> 32 && kill((pid_t)(owner & INT32_MAX), 0) && errno == ESRCH);
 }
 
 static void count_ring_as_used(struct session *session, uint32_t index)
 {
 	uint32_t used = atomic_load(&session->rings_used);
 
-	while (used <= index && !atomic_compare_exchange_weak(&session->rings_used, &used, index + 1))
+	while (used <= index &&
+	       !atomic_compare_exchange_weak(&session->rings_used, &used, index + 1))
 		;
 }
 
@@ -57,7 +57,8 @@ static struct ring *claim_ring(struct session *session)
 		struct ring *ring = &session->rings[index];
 		uint64_t owner = atomic_load(&ring->owner);
 
-		if (is_abandoned(owner, us) && atomic_compare_exchange_strong(&ring->owner, &owner, us)) {
+		if (is_abandoned(owner, us) &&
+		    atomic_compare_exchange_strong(&ring->owner, &owner, us)) {
 			count_ring_as_used(session, index);
 			return ring;
 		}
@@ -86,7 +87,8 @@ static bool wait_for_room(struct cursor *cursor, size_t size)
 	int64_t since = 0;
 
 	for (uint32_t tail; free_bytes(cursor, tail = atomic_load(&ring->tail)) < size;) {
-		if (atomic_load(&session->stalled_at) == heartbeat + 1 || atomic_load(&session->closed))
+		if (atomic_load(&session->stalled_at) == heartbeat + 1 ||
+		    atomic_load(&session->closed))
 			return false;
 
 		const int64_t now = clock_ns(CLOCK_MONOTONIC);
@@ -134,7 +136,8 @@ static bool extend(struct cursor *cursor, size_t size)
 
 static bool announce_thread(struct cursor *cursor)
 {
-	const struct mtr_thread thread = { (uint32_t)getpid(), (uint32_t)gettid(), (uint32_t)pthread_self() };
+	const struct mtr_thread thread = { (uint32_t)getpid(), (uint32_t)gettid(),
+					   (uint32_t)pthread_self() };
 	const struct ring_record header = { .site = SITE_THREAD, .size = sizeof(thread) };
 	const size_t size = sizeof(header) + ALIGN8(sizeof(thread));
 
@@ -148,7 +151,8 @@ static bool announce_thread(struct cursor *cursor)
 static bool take_ring(struct cursor *cursor, struct session *session)
 {
 	if (cursor->session != session)
-		*cursor = (struct cursor){ .session = session, .counts_cycles = session->counts_cycles };
+		*cursor = (struct cursor){ .session = session,
+					   .counts_cycles = session->counts_cycles };
 	if (!cursor->ring) {
 		if (cursor->failed_claims++ % CLAIM_INTERVAL)
 			return false;

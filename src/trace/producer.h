@@ -7,7 +7,8 @@
 #include "trace/process.h"
 #include "trace/ticks.h"
 
-/* A record that interrupts another, from a signal handler or an assign block, takes another ring. */
+/* A record that interrupts another, from a signal handler or an assign block, takes another ring.
+ */
 enum {
 	NESTING_MAX = 3
 };
@@ -29,7 +30,8 @@ struct producer {
 	struct cursor cursors[NESTING_MAX + 1];
 };
 
-extern __thread struct producer this_producer __attribute__((tls_model("initial-exec"), visibility("hidden")));
+extern __thread struct producer this_producer
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /* The slow paths of the two functions below. */
 bool producer_make_room(struct cursor *cursor, uint64_t binding, size_t size);
@@ -50,8 +52,10 @@ static inline void *producer_reserve(uint64_t binding, size_t size)
 	this_producer.depth = MIN(this_producer.depth + 1, NESTING_MAX);
 	atomic_signal_fence(memory_order_seq_cst);
 	size = sizeof(struct ring_record) + ALIGN8(size);
-	if (__builtin_expect((size_t)(cursor->end - cursor->at) < size || binding >> 32 != cursor->generation ||
-				     (uint32_t)binding < SITE_FIRST, 0) &&
+	if (__builtin_expect((size_t)(cursor->end - cursor->at) < size ||
+				     binding >> 32 != cursor->generation ||
+				     (uint32_t)binding < SITE_FIRST,
+			     0) &&
 	    !producer_make_room(cursor, binding, size))
 		return NULL;
 
@@ -78,7 +82,8 @@ static inline void producer_commit(size_t size)
 	cursor_publish(cursor, sizeof(struct ring_record) + ALIGN8(size));
 	/* No fence: the writer looks once more, well after it clears this, before it sleeps. */
 	atomic_signal_fence(memory_order_seq_cst);
-	if (__builtin_expect(!atomic_load_explicit(&cursor->ring->watched, memory_order_relaxed), 0))
+	if (__builtin_expect(!atomic_load_explicit(&cursor->ring->watched, memory_order_relaxed),
+			     0))
 		producer_wake_writer(cursor);
 	atomic_signal_fence(memory_order_seq_cst);
 	this_producer.depth--;
@@ -88,7 +93,8 @@ static inline void producer_commit(size_t size)
  * Appends the bytes of a variable field to a payload of `size` bytes, as far as they fit, and
  * stores their length at `field`. Returns the new size.
  */
-static inline size_t payload_add(uint8_t *payload, size_t size, void *field, const void *data, size_t length)
+static inline size_t payload_add(uint8_t *payload, size_t size, void *field, const void *data,
+				 size_t length)
 {
 	const size_t kept = MIN(length, MTR_RECORD_MAX - size);
 

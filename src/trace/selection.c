@@ -143,10 +143,12 @@ static bool pattern_matches(const char **at, const struct mt_schema *site)
 	unsigned named = 0, matched = 0;
 
 	while (next_term(at, &term)) {
-		const unsigned bit = 1U << (term.kind ? (size_t)(term.kind - kinds) : ARRAY_SIZE(kinds));
+		const unsigned bit =
+			1U << (term.kind ? (size_t)(term.kind - kinds) : ARRAY_SIZE(kinds));
 
 		named |= bit;
-		if (term.kind && term.kind->matches(term.value, site) && (!term.lines || is_line(term.lines, site)))
+		if (term.kind && term.kind->matches(term.value, site) &&
+		    (!term.lines || is_line(term.lines, site)))
 			matched |= bit;
 	}
 	return named && named == matched;
@@ -175,7 +177,8 @@ static const char *check_term(const struct term *term)
 	if (!*term->value)
 		return "a key needs a value";
 	if (term->kind->matches == is_level && !level_from_name(term->value))
-		return "the levels are error, info, verbose, debug, func, frames, routing, sys, event and mad";
+		return "the levels are error, info, verbose, debug, func, frames, routing, sys, "
+		       "event and mad";
 	if (term->kind->matches == is_line && !parse_lines(term->value, &first, &last))
 		return "lines are written as 42 or 40-60";
 	return NULL;

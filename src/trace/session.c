@@ -108,7 +108,8 @@ struct session *session_join(const char *name)
 
 	struct session *session = attach(id);
 
-	if (!session || (session->layout == SESSION_LAYOUT && session->token == strtoull(rest + 1, NULL, 16)))
+	if (!session ||
+	    (session->layout == SESSION_LAYOUT && session->token == strtoull(rest + 1, NULL, 16)))
 		return session;
 	shmdt(session);
 	return NULL;
@@ -118,7 +119,8 @@ bool futex_wait(_Atomic uint32_t *word, uint32_t value, int ms)
 {
 	const struct timespec limit = timespec_of(ms * NS_PER_MS);
 
-	return !syscall(SYS_futex, word, FUTEX_WAIT, value, ms < 0 ? NULL : &limit) || errno != ETIMEDOUT;
+	return !syscall(SYS_futex, word, FUTEX_WAIT, value, ms < 0 ? NULL : &limit) ||
+	       errno != ETIMEDOUT;
 }
 
 void futex_wake(_Atomic uint32_t *word)

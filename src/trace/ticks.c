@@ -13,7 +13,8 @@ bool cycle_counter_is_stable(void)
 	if (choice && !strcmp(choice, "monotonic"))
 		return false;
 
-	FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
+	FILE *file =
+		fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
 
 	if (!file)
 		return false;
@@ -59,7 +60,8 @@ void tick_scale_update(struct tick_scale *scale)
 {
 	scale->now = read_anchor(scale->counts_cycles);
 	if (scale->now.ticks > scale->base.ticks) {
-		const double rate = (double)(scale->now.ns - scale->base.ns) / (double)(scale->now.ticks - scale->base.ticks);
+		const double rate = (double)(scale->now.ns - scale->base.ns) /
+				    (double)(scale->now.ticks - scale->base.ticks);
 
 		scale->ns_per_tick = MIN(rate, 1000);
 	}

@@ -45,7 +45,8 @@ void tick_scale_start(struct tick_scale *scale, bool counts_cycles);
 void tick_scale_update(struct tick_scale *scale);
 
 /* For ticks read before the latest update. The result lies between `earliest` and that update. */
-static inline int64_t tick_scale_ns(const struct tick_scale *scale, uint64_t ticks, int64_t earliest)
+static inline int64_t tick_scale_ns(const struct tick_scale *scale, uint64_t ticks,
+				    int64_t earliest)
 {
 	/* The upper bound keeps a scribbled stamp from overflowing. */
 	const int64_t age = MIN(MAX((int64_t)(scale->now.ticks - ticks), 0), INT64_MAX >> 12);

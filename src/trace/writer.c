@@ -28,10 +28,10 @@ struct writer {
 	_Atomic bool stopping;
 	bool passed_on_notice;
 	int64_t wall_offset;
-	int64_t chunk_start;	/* no record that the next chunk counts was made before this */
-	int64_t holding_since;	/* when the first of them was seen; zero if there is none */
+	int64_t chunk_start;   /* no record that the next chunk counts was made before this */
+	int64_t holding_since; /* when the first of them was seen; zero if there is none */
 	uint64_t dropped_seen;
-	uint64_t unwritten;	/* records of chunks that could not be written */
+	uint64_t unwritten; /* records of chunks that could not be written */
 	uint64_t lost_in_file;
 	int error;
 };
@@ -70,7 +70,9 @@ static void report_write_error(struct writer *writer, int error)
 	if (writer->error)
 		return;
 	writer->error = error;
-	snprintf(text, sizeof(text), "cannot write the recording: %s; the program runs on, and records are counted as lost",
+	snprintf(text, sizeof(text),
+		 "cannot write the recording: %s; the program runs on, and records are counted as "
+		 "lost",
 		 strerror(error));
 	writer->options.warn(text);
 }
@@ -158,7 +160,8 @@ static void *run(void *argument)
 			return NULL;
 		quiet = collect(writer) ? 0 : MIN(quiet + timed_out, 2);
 		if (writer->holding_since &&
-		    (quiet || writer->drain->scale.now.ns - writer->holding_since >= CHUNK_AGE_MAX_MS * NS_PER_MS))
+		    (quiet || writer->drain->scale.now.ns - writer->holding_since >=
+				      CHUNK_AGE_MAX_MS * NS_PER_MS))
 			flush(writer);
 		if (quiet == 1)
 			drain_stop_watching(writer->drain);
@@ -175,7 +178,8 @@ static int write_first_chunk(struct writer *writer)
 	struct utsname host;
 
 	uname(&host);
-	buffer_printf(&writer->notes, "madtrace=%s\nhost=%s\nsystem=%s %s %s\nprogram=%.*s\nclock=%s\nkeys=%s\n",
+	buffer_printf(&writer->notes,
+		      "madtrace=%s\nhost=%s\nsystem=%s %s %s\nprogram=%.*s\nclock=%s\nkeys=%s\n",
 		      MADTRACE_VERSION, host.nodename, host.sysname, host.release, host.machine,
 		      (int)strcspn(program, "\n"), program,
 		      session->counts_cycles ? "cycle counter" : "monotonic",
@@ -216,9 +220,12 @@ struct writer *writer_start(struct session *session, const struct writer_options
 	writer->session = session;
 	writer->options = *options;
 	writer->drain = drain_create(session);
-	writer->file = (struct chunk_writer){ .fd = options->fd, .progress = drain_heartbeat, .context = writer->drain };
+	writer->file = (struct chunk_writer){ .fd = options->fd,
+					      .progress = drain_heartbeat,
+					      .context = writer->drain };
 
-	const int error = writer->drain ? write_first_chunk(writer) ?: start_thread(writer) : ENOMEM;
+	const int error =
+		writer->drain ? write_first_chunk(writer) ?: start_thread(writer) : ENOMEM;
 
 	if (!error)
 		return writer;
@@ -246,7 +253,8 @@ struct writer_totals writer_finish(struct writer *writer, const char *notes)
 
 	if (error) {
 		report_write_error(writer, error);
-		/* On a full disk, a bare header may still fit: it has the count of what was lost. */
+		/* On a full disk, a bare header may still fit: it has the count of what was lost.
+		 */
 		writer->notes.size = 0;
 		write_chunk(writer, MTR_CHUNK_LAST);
 	}

@@ -36,8 +36,11 @@ int umad_close_port(int portid)
 
 int umad_get_port(const char *ca_name, int portnum, umad_port_t *port)
 {
-	*port = (umad_port_t){ .portnum = portnum, .base_lid = 1, .port_guid = htobe64(0xcafe00U + (unsigned)portnum),
-			       .ca_name = "mlx5_0", .link_layer = "InfiniBand" };
+	*port = (umad_port_t){ .portnum = portnum,
+			       .base_lid = 1,
+			       .port_guid = htobe64(0xcafe00U + (unsigned)portnum),
+			       .ca_name = "mlx5_0",
+			       .link_layer = "InfiniBand" };
 	errno = 0;
 	return ca_name ? -ENODEV : 0;
 }
@@ -52,7 +55,8 @@ void *umad_get_mad(void *umad)
 	return ((ib_user_mad_t *)umad)->data;
 }
 
-int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_version, long method_mask[16 / sizeof(long)])
+int umad_register(int portid, int mgmt_class, int mgmt_version, uint8_t rmpp_version,
+		  long method_mask[16 / sizeof(long)])
 {
 	(void)portid, (void)mgmt_version, (void)rmpp_version, (void)method_mask;
 	errno = EPROTONOSUPPORT;

@@ -10,7 +10,7 @@
 
 #include "capture/opensm_interface.h"
 
-#define SAME_PLACE(ours, theirs) \
+#define SAME_PLACE(ours, theirs)                                                                   \
 	_Static_assert(offsetof(struct opensm_log, ours) == offsetof(osm_log_t, theirs), #theirs)
 SAME_PLACE(level, level);
 SAME_PLACE(log_prefix, log_prefix);
@@ -45,7 +45,8 @@ static void log_messages(osm_log_t *log, int module, osm_log_level_t level)
 	osm_log_v2(log, level, module, changing, "function", 5);
 	osm_log_v2(log, level, module, "%s: %s\n", changing, "a name on the stack");
 	errno = ENOENT;
-	osm_log_v2(log, level, module, "%s: %-8s|%3u|%f|%c|%p|%m|100%%\n", "a%d", changing, 7U, 0.25, 'c', NULL);
+	osm_log_v2(log, level, module, "%s: %-8s|%3u|%f|%c|%p|%m|100%%\n", "a%d", changing, 7U,
+		   0.25, 'c', NULL);
 	osm_log(log, level, "no newline, and no function");
 	osm_log_msg_box_v2(log, level, module, __func__, "BOX");
 }
@@ -74,7 +75,8 @@ int main(int argc, char **argv)
 {
 	static osm_log_t log;
 
-	if (argc < 4 || osm_log_init_v2(&log, FALSE, (uint8_t)strtol(argv[2], NULL, 0), argv[1], 0, FALSE))
+	if (argc < 4 ||
+	    osm_log_init_v2(&log, FALSE, (uint8_t)strtol(argv[2], NULL, 0), argv[1], 0, FALSE))
 		return EXIT_FAILURE;
 	osm_set_log_per_module(&log, MODULE, (uint8_t)strtol(argv[3], NULL, 0));
 	log.log_prefix = argv[4];

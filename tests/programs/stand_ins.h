@@ -9,8 +9,8 @@
 enum fate {
 	FATE_ANSWER = 1,
 	FATE_TIME_OUT,
-	FATE_REFUSE,  /* the write fails */
-	FATE_TABLE,   /* of TABLE_RECORDS PortInfoRecords */
+	FATE_REFUSE, /* the write fails */
+	FATE_TABLE,  /* of TABLE_RECORDS PortInfoRecords */
 	FATE_SILENCE,
 };
 
@@ -22,6 +22,7 @@ enum {
 #define PLANTED_KEY UINT64_C(0x5ec2e75ec2e7aa00)
 
 /* A libopensm whose interface is not the one that we know. */
-void osm_log(double first, const char *second, long third, long fourth, long fifth, long sixth, long seventh, long eighth);
+void osm_log(double first, const char *second, long third, long fourth, long fifth, long sixth,
+	     long seventh, long eighth);
 
 #endif

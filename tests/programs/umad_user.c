@@ -24,8 +24,12 @@ static long count;
 static void exchange(int port, uint32_t tid, enum fate fate, FILE *results)
 {
 	ib_user_mad_t *umad = calloc(1, sizeof(*umad) + (fate == FATE_TABLE ? ROOM : MAD_SIZE));
-	const struct umad_hdr header = { .base_version = 1, .mgmt_class = UMAD_CLASS_SUBN_ADM, .method = UMAD_METHOD_GET,
-					 .tid = htobe64(tid), .attr_id = htobe16(0x12), .attr_mod = htobe32(fate) };
+	const struct umad_hdr header = { .base_version = 1,
+					 .mgmt_class = UMAD_CLASS_SUBN_ADM,
+					 .method = UMAD_METHOD_GET,
+					 .tid = htobe64(tid),
+					 .attr_id = htobe16(0x12),
+					 .attr_mod = htobe32(fate) };
 	int length = MAD_SIZE;
 
 	memcpy(umad->data, &header, sizeof(header));
@@ -33,10 +37,12 @@ static void exchange(int port, uint32_t tid, enum fate fate, FILE *results)
 
 	int result = umad_send(port, 2, umad, MAD_SIZE, 1000, 5);
 
-	if (!result && fate != FATE_SILENCE && (result = umad_recv(port, umad, &length, -1)) == -ENOSPC)
+	if (!result && fate != FATE_SILENCE &&
+	    (result = umad_recv(port, umad, &length, -1)) == -ENOSPC)
 		result = umad_recv(port, umad, &length, -1);
 	if (results)
-		fprintf(results, "fate %d: result %d, errno %d, length %d, key byte %#x\n", fate, result, errno, length, umad->data[60]);
+		fprintf(results, "fate %d: result %d, errno %d, length %d, key byte %#x\n", fate,
+			result, errno, length, umad->data[60]);
 	free(umad);
 }
 

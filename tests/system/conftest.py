@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 import pytest
-from harness import record_command
 
+from harness import record_command
 from sim.fabric import Fabric
 from sim.topology import fat_tree
 

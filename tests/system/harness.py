@@ -19,7 +19,9 @@ OPENSM_USER = BUILD / "tests/opensm_user"
 
 
 def run(*command, status=0, **options):
-    done = subprocess.run(command, capture_output=True, text=True, errors="surrogateescape", timeout=120, **options)
+    done = subprocess.run(
+        command, capture_output=True, text=True, errors="surrogateescape", timeout=120, **options
+    )
     assert status is None or done.returncode == status, done.stderr
     return done
 

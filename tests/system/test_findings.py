@@ -6,8 +6,8 @@ import re
 import shlex
 
 import pytest
-from harness import MADTRACE, record_command, report, running_sm
 
+from harness import MADTRACE, record_command, report, running_sm
 from sim import topology as shapes
 from sim.trials import random_topology, random_trial, run_trial
 
@@ -37,7 +37,9 @@ def test_a_healthy_fabric_has_no_findings(seed):
 
 def test_healthy_diagnostics_have_no_findings(fabric, file):
     with running_sm(fabric):
-        script = "ibnetdiscover; ibqueryerrors; iblinkinfo; saquery NR 3; vendstat -N 2; ibccquery CI 3; ibccquery CI 2; ibping -c 2 3"
+        script = "ibnetdiscover; ibqueryerrors; iblinkinfo; saquery NR 3;"
+        # ibsim drops these, as a node does with a class that it lacks.
+        script += "vendstat -N 2; ibccquery CI 3; ibccquery CI 2; ibping -c 2 3"
         assert recorded(fabric, file, script, host="H5") == []
     assert report(file)["transactions"] > 500
 
@@ -83,7 +85,9 @@ def test_the_next_step_runs(fabric, file):
     (finding,) = recorded(fabric, file, sweeps(fabric, 6))
     fabric.drop("S2", 0)
     fabric.run(fabric.opensm("-o"))
-    assert re.search(r"PortRcvErrors:\.+[1-9]", fabric.run(shlex.split(finding["next_step"])).stdout)
+    assert re.search(
+        r"PortRcvErrors:\.+[1-9]", fabric.run(shlex.split(finding["next_step"])).stdout
+    )
 
 
 def test_lid_routed_losses_follow_the_forwarding_tables(fabric, file):
@@ -113,7 +117,9 @@ def test_a_switch_that_never_answers_is_one_finding(fabric, file):
 def test_many_dead_hosts_do_not_make_their_switch_lossy(fabric, file):
     for host in range(12, 17):
         fabric.drop(f"H{host}", 100)
-    assert [finding["kind"] for finding in recorded(fabric, file, sweeps(fabric, 3))] == ["unreachable_node"]
+    assert [finding["kind"] for finding in recorded(fabric, file, sweeps(fabric, 3))] == [
+        "unreachable_node"
+    ]
 
 
 @pytest.mark.parametrize("node", ["H14", "L3", "S0"])

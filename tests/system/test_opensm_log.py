@@ -6,7 +6,21 @@ import re
 from datetime import datetime
 
 import pytest
-from harness import OPENSM_USER, by_thread, info, json_lines, log_bytes, madtrace, messages, record, record_command, run, running_sm, show
+
+from harness import (
+    OPENSM_USER,
+    by_thread,
+    info,
+    json_lines,
+    log_bytes,
+    madtrace,
+    messages,
+    record,
+    record_command,
+    run,
+    running_sm,
+    show,
+)
 
 OWN_LEVELS = 0x83
 
@@ -26,15 +40,30 @@ def assert_same_log(ours, theirs):
     assert ours.keys() == theirs.keys()
     gaps = []
     for thread in theirs:
-        assert [message for _, message in ours[thread]] == [message for _, message in theirs[thread]]
-        gaps += [seconds_apart(a[0], b[0]) for a, b in zip(ours[thread][::50], theirs[thread][::50], strict=True)]
+        assert [message for _, message in ours[thread]] == [
+            message for _, message in theirs[thread]
+        ]
+        gaps += [
+            seconds_apart(a[0], b[0])
+            for a, b in zip(ours[thread][::50], theirs[thread][::50], strict=True)
+        ]
     assert sorted(gaps)[len(gaps) // 2] < 0.001
 
 
 def test_a_busy_subnet_manager_at_every_level(fabric, file):
     fabric.env["TZ"] = "XYZ-5:30"
-    with running_sm(fabric, file, "-D", "0xff", "-Q", record_options=["--keep-text-log", "--keep-keys"]):
-        for query in (["PR", "--slid", "1", "--dlid", "5"], ["NR"], ["PIR", "5"], ["MCMR"], ["SMIR"], ["LR"], ["SWIR"]):
+    with running_sm(
+        fabric, file, "-D", "0xff", "-Q", record_options=["--keep-text-log", "--keep-keys"]
+    ):
+        for query in (
+            ["PR", "--slid", "1", "--dlid", "5"],
+            ["NR"],
+            ["PIR", "5"],
+            ["MCMR"],
+            ["SMIR"],
+            ["LR"],
+            ["SWIR"],
+        ):
             fabric.run(["saquery", *query], host="H5")
         fabric.drop("S3", 20)
         fabric.console('Unlink "L3"')
@@ -45,7 +74,9 @@ def test_a_busy_subnet_manager_at_every_level(fabric, file):
     assert_same_log(log_bytes(file), text)
 
 
-@pytest.mark.parametrize("settings", [["0x7f", "0"], ["0x03", "0x28"], ["0x00", "0x0d"], ["0x7f", "0", "100%s pre"]])
+@pytest.mark.parametrize(
+    "settings", [["0x7f", "0"], ["0x03", "0x28"], ["0x00", "0x0d"], ["0x7f", "0", "100%s pre"]]
+)
 def test_random_dumps_and_module_levels(file, tmp_path, settings):
     stock, own = tmp_path / "stock.log", tmp_path / "own.log"
     run(OPENSM_USER, stock, *settings)
@@ -87,10 +118,16 @@ def test_no_key_reaches_the_recording(fabric, file):
     fabric.run(fabric.opensm("-o", "-F", str(configuration)))
     fabric.log.unlink()
     options = ["-D", "0xff", "-F", str(configuration), "--smkey", f"0x{keys['sm_key']}"]
-    with running_sm(fabric, file, *options, record_options=["--keep-text-log", "--compress", "none"]):
+    with running_sm(
+        fabric, file, *options, record_options=["--keep-text-log", "--compress", "none"]
+    ):
         for query in (["PIR", "5"], ["SMIR"], ["PKTR"]):
-            fabric.run(["saquery", "--smkey", f"0x{keys['sa_key']}", *query], host="H5", check=False)
-        fabric.run(["saquery", "-t", "100", "--smkey", f"0x{wrong_key}", "NR"], host="H5", check=False)
+            fabric.run(
+                ["saquery", "--smkey", f"0x{keys['sa_key']}", *query], host="H5", check=False
+            )
+        fabric.run(
+            ["saquery", "-t", "100", "--smkey", f"0x{wrong_key}", "NR"], host="H5", check=False
+        )
         fabric.run(["sminfo"], host="H5", check=False)
     plain = fabric.log.read_text()
     assert all(key in plain for key in (keys["m_key"], keys["sa_key"], wrong_key))
@@ -99,7 +136,11 @@ def test_no_key_reaches_the_recording(fabric, file):
         assert secret not in printed
         assert secret.encode() not in file.read_bytes()
     assert bytes.fromhex("adc0de") not in file.read_bytes()
-    sent = {t["request"]["header"]["M_Key"] for t in show(file, "-v", "--class", "smp") if t["direction"] == "out"}
+    sent = {
+        t["request"]["header"]["M_Key"]
+        for t in show(file, "-v", "--class", "smp")
+        if t["direction"] == "out"
+    }
     assert len(sent) == 1 and f"MKey {sent.pop()}" in printed
 
 
@@ -112,10 +153,17 @@ def test_levels_times_and_json(sweep):
     times = [entry["time"] for entry in entries]
     assert len(entries) == len(everything) and times == sorted(times)
     middle = times[len(times) // 2]
-    assert json_lines("log", sweep, "--since", middle) == [e for e in entries if e["time"] >= middle]
-    assert json_lines("log", sweep, "--until", middle) == [e for e in entries if e["time"] <= middle]
+    assert json_lines("log", sweep, "--since", middle) == [
+        e for e in entries if e["time"] >= middle
+    ]
+    assert json_lines("log", sweep, "--until", middle) == [
+        e for e in entries if e["time"] <= middle
+    ]
 
 
 def test_times_are_those_of_the_recording_host(sweep):
-    here, elsewhere = (madtrace("log", sweep, env=os.environ | {"TZ": zone}).stdout[:200] for zone in ("UTC", "XYZ-9"))
+    here, elsewhere = (
+        madtrace("log", sweep, env=os.environ | {"TZ": zone}).stdout[:200]
+        for zone in ("UTC", "XYZ-9")
+    )
     assert here == elsewhere and re.match(r"\w{3} \d\d \d\d:\d\d:\d\d \d{6} \[", here)

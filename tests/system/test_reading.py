@@ -8,8 +8,20 @@ import shlex
 import subprocess
 
 import pytest
-from harness import MADTRACE, OPENSM_USER, ROOT, info, madtrace, record, record_command, report, run, running_sm, show
 
+from harness import (
+    MADTRACE,
+    OPENSM_USER,
+    ROOT,
+    info,
+    madtrace,
+    record,
+    record_command,
+    report,
+    run,
+    running_sm,
+    show,
+)
 from sim.fabric import Fabric
 from sim.topology import Topology
 
@@ -36,7 +48,9 @@ def test_every_route_is_named_as_it_is_cabled(sweep, fabric):
     cabling = fabric.topology.ports
     for transaction in show(sweep):
         at = "H0"
-        for hop, port in zip(transaction["peer"]["hops"], transaction["peer"]["route"].split(",")[1:], strict=True):
+        for hop, port in zip(
+            transaction["peer"]["hops"], transaction["peer"]["route"].split(",")[1:], strict=True
+        ):
             assert (hop["name"], hop["port"]) == (at, int(port))
             at = cabling[at][int(port)][0]
         assert transaction["peer"]["name"] == at
@@ -52,7 +66,10 @@ def test_filters(sweep):
         assert report(sweep, *options)["transactions"] == sum(map(wanted, listed))
 
     expect(["--outcome", "timed_out,cancelled"], lambda t: t["outcome"] == "timed_out")
-    expect(["--attribute", "nodeinfo", "--attribute", "0x10"], lambda t: t["attribute"] in ("NodeInfo", "NodeDescription"))
+    expect(
+        ["--attribute", "nodeinfo", "--attribute", "0x10"],
+        lambda t: t["attribute"] in ("NodeInfo", "NodeDescription"),
+    )
     expect(["--class", "SMP", "--tid", one["tid"]], lambda t: t["tid"] == one["tid"])
     expect(["--node", "S*"], lambda t: t["peer"]["name"].startswith("S"))
     expect(["--node", one["peer"]["guid"]], lambda t: t["peer"]["guid"] == one["peer"]["guid"])
@@ -89,19 +106,30 @@ def test_the_diagnostic_tools(fabric, tmp_path):
     with running_sm(fabric):
         theirs, listed = recorded("saquery", "PR", "--slid", "1", "--dlid", "5")
         (ours,) = listed[-1]["reply"]["records"]
-        assert (ours["DGID"], ours["DLID"], ours["P_Key"]) == (theirs["dgid"], 5, int(theirs["pkey"], 16))
+        assert (ours["DGID"], ours["DLID"], ours["P_Key"]) == (
+            theirs["dgid"],
+            5,
+            int(theirs["pkey"], 16),
+        )
         assert ours["RateSelector"] << 6 | ours["Rate"] == int(theirs["rate"], 16)
 
         theirs, listed = recorded("saquery", "NR", "5")
         (ours,) = listed[-1]["reply"]["records"]
-        assert (ours["NodeGUID"], ours["NodeString"]) == (theirs["node_guid"], theirs["NodeDescription"])
+        assert (ours["NodeGUID"], ours["NodeString"]) == (
+            theirs["node_guid"],
+            theirs["NodeDescription"],
+        )
 
         theirs, listed = recorded("saquery", "MCMR")
         ours = listed[-1]["reply"]["records"][0]
         assert (ours["MGID"], ours["MLID"]) == (theirs["MGID"], int(theirs["mlid"], 16))
 
         _, listed = recorded("perfquery", "2", "1")
-        assert (listed[-1]["class"], listed[-1]["attribute"], listed[-1]["outcome"]) == ("Perf", "PortCounters", "answered")
+        assert (listed[-1]["class"], listed[-1]["attribute"], listed[-1]["outcome"]) == (
+            "Perf",
+            "PortCounters",
+            "answered",
+        )
 
         _, listed = recorded("smpquery", "-D", "portinfo", "0,1", "99")
         assert (listed[-1]["outcome"], listed[-1]["status"]) == ("error_status", 0x1C)
@@ -113,7 +141,9 @@ def test_the_diagnostic_tools(fabric, tmp_path):
 def test_client_and_server_make_one_transaction(fabric, file, tmp_path):
     client = tmp_path / "client.mtr"
     with running_sm(fabric, file):
-        fabric.run(record_command(client, ["saquery", "PR", "--slid", "1", "--dlid", "5"]), host="H5")
+        fabric.run(
+            record_command(client, ["saquery", "PR", "--slid", "1", "--dlid", "5"]), host="H5"
+        )
     alone = [show(each, "--attribute", "PathRecord") for each in (file, client)]
     assert [[t["direction"] for t in listed] for listed in alone] == [["in"], ["out"]]
     (joined,) = show(file, client, "--attribute", "PathRecord")
@@ -128,7 +158,9 @@ def test_a_hostile_description_stays_text(file):
     tree.link("L0", name)
     with Fabric(tree) as fabric:
         fabric.console(f'Error "{name}" 50 21')
-        fabric.run(record_command(file, ["sh", "-c", ";".join([shlex.join(fabric.opensm("-o"))] * 6)]))
+        fabric.run(
+            record_command(file, ["sh", "-c", ";".join([shlex.join(fabric.opensm("-o"))] * 6)])
+        )
     for command in (["report"], ["show", "-v"]):
         text = madtrace(*command, file).stdout
         assert "\\x1b]0;x\\x07$(id)" in text and "\x1b" not in text
@@ -182,7 +214,17 @@ def test_damage_is_reported_and_the_rest_is_read(sweep, file):
     assert "lost to damage" in madtrace("report", file).stderr
 
 
-@pytest.mark.parametrize("options", [["--class", "nope"], ["--outcome", "late"], ["--tid", "x"], ["--since", "noon"], ["--attribute", "Port"], ["--level", "info"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--class", "nope"],
+        ["--outcome", "late"],
+        ["--tid", "x"],
+        ["--since", "noon"],
+        ["--attribute", "Port"],
+        ["--level", "info"],
+    ],
+)
 def test_wrong_usage(sweep, options):
     assert "Usage: madtrace show" in madtrace("show", sweep, *options, status=2).stderr
 
@@ -191,11 +233,16 @@ def test_pipes(sweep):
     piped = run("sh", "-c", f"cat {sweep} | {MADTRACE} report --json -")
     assert piped.stdout == madtrace("report", "--json", sweep).stdout
     assert not run("sh", "-c", f"{MADTRACE} log {sweep} | head -1").stderr
-    assert "No space left" in run("sh", "-c", f"{MADTRACE} show {sweep} >/dev/full", status=1).stderr
+    assert (
+        "No space left" in run("sh", "-c", f"{MADTRACE} show {sweep} >/dev/full", status=1).stderr
+    )
 
 
 def test_format_version_1_still_reads():
     fixture = ROOT / "tests/fixtures/v1-opensm.mtr"
     assert info(fixture)["complete"]
-    assert madtrace("log", fixture, "--level", "error,info").stdout == fixture.with_suffix(".log").read_text()
+    assert (
+        madtrace("log", fixture, "--level", "error,info").stdout
+        == fixture.with_suffix(".log").read_text()
+    )
     assert report(fixture)["findings"][0]["suspects"][0]["name"] == "S1"

@@ -10,8 +10,20 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import BUILD, MADTRACE, UMAD_USER, children_of, info, madtrace, record, record_command, report, run, show
 
+from harness import (
+    BUILD,
+    MADTRACE,
+    UMAD_USER,
+    children_of,
+    info,
+    madtrace,
+    record,
+    record_command,
+    report,
+    run,
+    show,
+)
 from sim.fabric import wait_until
 
 PLANTED_KEY = bytes.fromhex("5ec2e75ec2e7aa")
@@ -24,7 +36,11 @@ def test_results_and_errno_are_unchanged(file):
 def test_every_fate_on_a_kernel_like_device(file):
     record(file, UMAD_USER, "fates")
     answered, timed_out, refused, table, silent = show(file, "-v")
-    assert [t["outcome"] for t in (answered, table, silent)] == ["answered", "answered", "cancelled"]
+    assert [t["outcome"] for t in (answered, table, silent)] == [
+        "answered",
+        "answered",
+        "cancelled",
+    ]
     assert (timed_out["outcome"], timed_out["retries"]) == ("timed_out", 5)
     assert timed_out["request"]["length"] == 256
     assert (refused["outcome"], refused["error"]) == ("send_failed", "Invalid argument")
@@ -67,7 +83,9 @@ def test_follows_exec(file):
 
 
 def test_a_library_that_is_loaded_privately(file):
-    script = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).mad_rpc_open_port(b'none', 1, 0, 0))"
+    script = (
+        "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).mad_rpc_open_port(b'none', 1, 0, 0))"
+    )
     command = ["/usr/bin/python3", "-c", script, "libibmad.so.5"]
     plain = run(*command)
     assert record(file, *command).stdout == plain.stdout
@@ -82,7 +100,15 @@ def test_what_precedes_a_kill_is_recorded(file):
 
 def test_status_streams_and_environment_pass_through(file):
     script = "cat; echo $LD_PRELOAD; ls /proc/$$/fd; echo err >&2; exit 42"
-    done = record(file, "sh", "-c", script, status=42, input="in\n", env=os.environ | {"LD_PRELOAD": "libm.so.6"})
+    done = record(
+        file,
+        "sh",
+        "-c",
+        script,
+        status=42,
+        input="in\n",
+        env=os.environ | {"LD_PRELOAD": "libm.so.6"},
+    )
     echoed, preload, *descriptors = done.stdout.split()
     assert echoed == "in" and "libm.so.6" in preload.split(":") and "madtrace-preload" in preload
     assert descriptors == ["0", "1", "2"]
@@ -96,14 +122,20 @@ def test_signal_state_is_inherited(file):
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR2])
 
     command = ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]
-    assert record(file, *command, preexec_fn=unusual).stdout == run(*command, preexec_fn=unusual).stdout
+    assert (
+        record(file, *command, preexec_fn=unusual).stdout
+        == run(*command, preexec_fn=unusual).stdout
+    )
 
 
 @pytest.mark.parametrize("name", ["HUP", "INT", "TERM", "USR1"])
 def test_forwards_signals(file, name):
     script = f"trap 'exit 7' {name}; echo ready; while :; do sleep 0.05; done"
-    with subprocess.Popen(record_command(file, ["sh", "-c", script]), stdout=subprocess.PIPE,
-                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as front:
+    with subprocess.Popen(
+        record_command(file, ["sh", "-c", script]),
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as front:
         front.stdout.readline()
         front.send_signal(signal.Signals[f"SIG{name}"])
         assert front.wait(30) == 7
@@ -111,7 +143,14 @@ def test_forwards_signals(file, name):
 
 def on_cue(file, count, **options):
     pipe = subprocess.PIPE
-    front = subprocess.Popen(record_command(file, [UMAD_USER, "on-cue", str(count)]), stdin=pipe, stdout=pipe, stderr=pipe, text=True, **options)
+    front = subprocess.Popen(
+        record_command(file, [UMAD_USER, "on-cue", str(count)]),
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        text=True,
+        **options,
+    )
     assert front.stdout.readline() == "ready\n"
     return front, children_of(front.pid)[0]
 
@@ -161,7 +200,16 @@ def test_killing_the_process_group_spares_the_recording(file):
 
 
 def test_says_when_the_preload_did_not_take(file, tmp_path):
-    run("gcc", "-static", "-x", "c", "-o", tmp_path / "static", "-", input="int main(void) { return 3; }")
+    run(
+        "gcc",
+        "-static",
+        "-x",
+        "c",
+        "-o",
+        tmp_path / "static",
+        "-",
+        input="int main(void) { return 3; }",
+    )
     assert "the preload did not take" in record(file, tmp_path / "static", status=3).stderr
 
 
@@ -199,7 +247,10 @@ def test_enable_selects_sites(file):
     assert info(file)["records"] == 5
 
 
-@pytest.mark.parametrize("arguments", [[], ["--compress", "zip", "true"], ["--enable", "level:loud", "true"], ["-x"], ["-o"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [[], ["--compress", "zip", "true"], ["--enable", "level:loud", "true"], ["-x"], ["-o"]],
+)
 def test_wrong_usage(arguments):
     assert "Usage: madtrace record" in madtrace("record", *arguments, status=2).stderr
 
@@ -213,13 +264,26 @@ def test_runs_from_an_install_that_has_been_moved(file, tmp_path):
 
 def test_the_preload_links_only_libc_and_the_compressor():
     preload = next(BUILD.glob("**/libmadtrace-preload.so"))
-    needed = [line.split("[")[1] for line in run("readelf", "-d", preload).stdout.splitlines() if "NEEDED" in line]
+    needed = [
+        line.split("[")[1]
+        for line in run("readelf", "-d", preload).stdout.splitlines()
+        if "NEEDED" in line
+    ]
     assert needed and all(name.startswith(("libc.", "libzstd.", "ld-linux")) for name in needed)
 
 
 def test_follows_a_daemon_and_returns_as_it_does(fabric, file):
     pid_file = fabric.dir / "pid"
-    done = fabric.run([MADTRACE, "record", "-o", file, "--", *fabric.opensm("-B", "-d2", "--pidfile", str(pid_file))])
+    done = fabric.run(
+        [
+            MADTRACE,
+            "record",
+            "-o",
+            file,
+            "--",
+            *fabric.opensm("-B", "-d2", "--pidfile", str(pid_file)),
+        ]
+    )
     try:
         assert "goes on in the background" in done.stderr
         wait_until(lambda: fabric.log_has("SUBNET UP"), "the first sweep")

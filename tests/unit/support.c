@@ -27,7 +27,9 @@ void begin_session(struct recorded *recorded)
 {
 	char name[SESSION_NAME_MAX];
 
-	*recorded = (struct recorded){ .session = session_create(&(struct session_options){ 0 }, name), .fd = memfd_create("test", 0) };
+	*recorded =
+		(struct recorded){ .session = session_create(&(struct session_options){ 0 }, name),
+				   .fd = memfd_create("test", 0) };
 	assert_non_null(recorded->session);
 	process_use_session(recorded->session);
 }
@@ -40,7 +42,10 @@ static void fail_on_warning(const char *text)
 
 void start_writer(struct recorded *recorded)
 {
-	const struct writer_options options = { .fd = recorded->fd, .compression = COMPRESSION_FAST, .program = "test", .warn = fail_on_warning };
+	const struct writer_options options = { .fd = recorded->fd,
+						.compression = COMPRESSION_FAST,
+						.program = "test",
+						.warn = fail_on_warning };
 
 	recorded->writer = writer_start(recorded->session, &options);
 	assert_non_null(recorded->writer);

@@ -55,7 +55,8 @@ static void observe(struct step step)
 		.retries = RETRIES,
 		.retries_unseen = !step.simulated,
 		.mad = step.kind <= OBSERVED_TIMED_OUT ? mad : NULL,
-		.size = step.kind == OBSERVED_TIMED_OUT && !step.simulated ? MAD_HEADER_SIZE : MAD_SIZE,
+		.size = step.kind == OBSERVED_TIMED_OUT && !step.simulated ? MAD_HEADER_SIZE :
+									     MAD_SIZE,
 	};
 
 	store_be16(mad + 4, step.status);
@@ -76,21 +77,26 @@ static void play(const struct step *steps, size_t count, size_t expected)
 	assert_int_equal(result_count, expected);
 }
 
-#define PLAY(expected, ...) \
-	play((const struct step[]){ __VA_ARGS__ }, ARRAY_SIZE(((const struct step[]){ __VA_ARGS__ })), expected)
-#define STEP(what, when, how, ...) { .kind = OBSERVED_##what, .ms = (when), .method = (how), __VA_ARGS__ }
-#define EXPECT(index, wanted, retried, lost) \
-	do { \
-		assert_string_equal(outcome_name(results[index].outcome), wanted); \
-		assert_int_equal(results[index].retries, retried); \
-		assert_int_equal(results[index].lost_sends, lost); \
+#define PLAY(expected, ...)                                                                        \
+	play((const struct step[]){ __VA_ARGS__ },                                                 \
+	     ARRAY_SIZE(((const struct step[]){ __VA_ARGS__ })), expected)
+#define STEP(what, when, how, ...)                                                                 \
+	{                                                                                          \
+		.kind = OBSERVED_##what, .ms = (when), .method = (how), __VA_ARGS__                \
+	}
+#define EXPECT(index, wanted, retried, lost)                                                       \
+	do {                                                                                       \
+		assert_string_equal(outcome_name(results[index].outcome), wanted);                 \
+		assert_int_equal(results[index].retries, retried);                                 \
+		assert_int_equal(results[index].lost_sends, lost);                                 \
 	} while (0)
 
 static void pairs_by_the_low_half_of_the_tid_and_keeps_order(void **state)
 {
 	(void)state;
 	PLAY(2, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(SENT, 1, METHOD_GET, .tid = 2),
-	     STEP(RECEIVED, 2, GET_RESP, .tid = 0x700000002, .status = 0x300), STEP(RECEIVED, 5, GET_RESP, .tid = 0x700000001));
+	     STEP(RECEIVED, 2, GET_RESP, .tid = 0x700000002, .status = 0x300),
+	     STEP(RECEIVED, 5, GET_RESP, .tid = 0x700000001));
 	EXPECT(0, "answered", 0, 0);
 	EXPECT(1, "error_status", 0, 0);
 	assert_int_equal(results[0].latency_ns, 5 * NS_PER_MS);
@@ -99,7 +105,8 @@ static void pairs_by_the_low_half_of_the_tid_and_keeps_order(void **state)
 static void the_direction_bit_is_no_error(void **state)
 {
 	(void)state;
-	PLAY(1, STEP(SENT, 0, METHOD_GET, .class = 0x81), STEP(RECEIVED, 1, GET_RESP, .class = 0x81, .status = 0x8000));
+	PLAY(1, STEP(SENT, 0, METHOD_GET, .class = 0x81),
+	     STEP(RECEIVED, 1, GET_RESP, .class = 0x81, .status = 0x8000));
 	EXPECT(0, "answered", 0, 0);
 }
 
@@ -107,7 +114,8 @@ static void ports_and_agents_are_kept_apart(void **state)
 {
 	(void)state;
 	PLAY(3, STEP(SENT, 0, METHOD_GET, .handle = 1), STEP(SENT, 0, METHOD_GET, .handle = 2),
-	     STEP(SENT, 0, METHOD_GET, .handle = 2, .agent = 1), STEP(RECEIVED, 1, GET_RESP, .handle = 2));
+	     STEP(SENT, 0, METHOD_GET, .handle = 2, .agent = 1),
+	     STEP(RECEIVED, 1, GET_RESP, .handle = 2));
 	EXPECT(0, "unknown", 0, 0);
 	EXPECT(1, "answered", 0, 0);
 	EXPECT(2, "unknown", 0, 0);
@@ -116,7 +124,8 @@ static void ports_and_agents_are_kept_apart(void **state)
 static void the_kernel_hands_back_a_header_after_its_retries(void **state)
 {
 	(void)state;
-	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 5, .lid = 9), STEP(TIMED_OUT, 810, METHOD_GET, .tid = 0x300000005, .lid = 9));
+	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 5, .lid = 9),
+	     STEP(TIMED_OUT, 810, METHOD_GET, .tid = 0x300000005, .lid = 9));
 	EXPECT(0, "timed_out", RETRIES, RETRIES + 1);
 	assert_int_equal(results[0].request_size, MAD_SIZE);
 }
@@ -136,8 +145,10 @@ static void the_simulator_hands_back_either_half_at_once(void **state)
 static void a_programs_own_retries_are_one_transaction(void **state)
 {
 	(void)state;
-	PLAY(1, STEP(SENT, 0, METHOD_GET, .simulated = true), STEP(TIMED_OUT, 1, METHOD_GET, .simulated = true),
-	     STEP(SENT, 2, METHOD_GET, .simulated = true), STEP(RECEIVED, 3, GET_RESP, .simulated = true));
+	PLAY(1, STEP(SENT, 0, METHOD_GET, .simulated = true),
+	     STEP(TIMED_OUT, 1, METHOD_GET, .simulated = true),
+	     STEP(SENT, 2, METHOD_GET, .simulated = true),
+	     STEP(RECEIVED, 3, GET_RESP, .simulated = true));
 	EXPECT(0, "answered", 1, 1);
 }
 
@@ -148,14 +159,16 @@ static void the_kernels_retries_show_in_the_latency(void **state)
 	EXPECT(0, "answered", 2, 2);
 	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(RECEIVED, 330, GET_RESP, .tid = 1));
 	EXPECT(0, "answered", 1, 0);
-	PLAY(1, STEP(SENT, 0, METHOD_GET, .simulated = true), STEP(RECEIVED, 410, GET_RESP, .simulated = true));
+	PLAY(1, STEP(SENT, 0, METHOD_GET, .simulated = true),
+	     STEP(RECEIVED, 410, GET_RESP, .simulated = true));
 	EXPECT(0, "answered", 0, 0);
 }
 
 static void a_late_reply_is_still_a_time_out(void **state)
 {
 	(void)state;
-	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(TIMED_OUT, 800, METHOD_GET, .tid = 1), STEP(RECEIVED, 900, GET_RESP, .tid = 1));
+	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(TIMED_OUT, 800, METHOD_GET, .tid = 1),
+	     STEP(RECEIVED, 900, GET_RESP, .tid = 1));
 	EXPECT(0, "timed_out", RETRIES, RETRIES + 1);
 	assert_true(results[0].late_reply);
 }
@@ -171,8 +184,9 @@ static void silence_is_never_taken_for_a_time_out(void **state)
 static void closing_cancels_unless_records_were_lost(void **state)
 {
 	(void)state;
-	PLAY(3, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(RECORDS_LOST, 1, 0, .tid = 0), STEP(SENT, 10, METHOD_GET, .tid = 2),
-	     STEP(SENT, 10, METHOD_GET, .tid = 3, .agent = 1), STEP(AGENT_CLOSED, 11, 0, .tid = 0));
+	PLAY(3, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(RECORDS_LOST, 1, 0, .tid = 0),
+	     STEP(SENT, 10, METHOD_GET, .tid = 2), STEP(SENT, 10, METHOD_GET, .tid = 3, .agent = 1),
+	     STEP(AGENT_CLOSED, 11, 0, .tid = 0));
 	EXPECT(0, "unknown", 0, 0);
 	EXPECT(1, "cancelled", 0, 0);
 	EXPECT(2, "unknown", 0, 0);
@@ -181,9 +195,11 @@ static void closing_cancels_unless_records_were_lost(void **state)
 static void failed_sends_and_one_way_traffic(void **state)
 {
 	(void)state;
-	PLAY(4, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(SEND_FAILED, 0, METHOD_GET, .tid = 1), STEP(SENT, 1, METHOD_SEND, .tid = 2),
-	     STEP(SENT, 2, METHOD_TRAP, .tid = 3, .unawaited = true), STEP(RECEIVED, 3, METHOD_GET, .tid = 4),
-	     STEP(SENT, 4, GET_RESP, .tid = 4), STEP(SEND_FAILED, 4, GET_RESP, .tid = 4));
+	PLAY(4, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(SEND_FAILED, 0, METHOD_GET, .tid = 1),
+	     STEP(SENT, 1, METHOD_SEND, .tid = 2),
+	     STEP(SENT, 2, METHOD_TRAP, .tid = 3, .unawaited = true),
+	     STEP(RECEIVED, 3, METHOD_GET, .tid = 4), STEP(SENT, 4, GET_RESP, .tid = 4),
+	     STEP(SEND_FAILED, 4, GET_RESP, .tid = 4));
 	EXPECT(0, "send_failed", 0, 0);
 	EXPECT(1, "one_way", 0, 0);
 	EXPECT(2, "one_way", 0, 0);
@@ -193,8 +209,10 @@ static void failed_sends_and_one_way_traffic(void **state)
 static void traps_with_one_tid_are_told_apart(void **state)
 {
 	(void)state;
-	PLAY(3, STEP(RECEIVED, 0, METHOD_TRAP, .class = 1, .lid = 2), STEP(RECEIVED, 1, METHOD_TRAP, .class = 1, .lid = 3),
-	     STEP(SENT, 2, METHOD_TRAP_REPRESS, .class = 1, .lid = 2), STEP(RECEIVED, 3, METHOD_TRAP, .class = 1, .lid = 2));
+	PLAY(3, STEP(RECEIVED, 0, METHOD_TRAP, .class = 1, .lid = 2),
+	     STEP(RECEIVED, 1, METHOD_TRAP, .class = 1, .lid = 3),
+	     STEP(SENT, 2, METHOD_TRAP_REPRESS, .class = 1, .lid = 2),
+	     STEP(RECEIVED, 3, METHOD_TRAP, .class = 1, .lid = 2));
 	EXPECT(0, "answered", 0, 0);
 	EXPECT(1, "unknown", 0, 0);
 	assert_true(results[0].incoming);
@@ -203,8 +221,10 @@ static void traps_with_one_tid_are_told_apart(void **state)
 static void both_ends_make_one_transaction(void **state)
 {
 	(void)state;
-	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 8, .handle = 1, .lid = 1), STEP(RECEIVED, 1, METHOD_GET, .tid = 0x200000008, .lid = 5),
-	     STEP(SENT, 2, GET_RESP, .tid = 0x200000008, .lid = 5), STEP(RECEIVED, 3, GET_RESP, .tid = 0x200000008, .handle = 1));
+	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 8, .handle = 1, .lid = 1),
+	     STEP(RECEIVED, 1, METHOD_GET, .tid = 0x200000008, .lid = 5),
+	     STEP(SENT, 2, GET_RESP, .tid = 0x200000008, .lid = 5),
+	     STEP(RECEIVED, 3, GET_RESP, .tid = 0x200000008, .handle = 1));
 	EXPECT(0, "answered", 0, 0);
 	assert_int_equal(mad_count, 2);
 }
@@ -214,8 +234,10 @@ static void connections_pair_by_their_ids(void **state)
 	(void)state;
 	PLAY(2, STEP(SENT, 0, METHOD_SEND, .class = CLASS_CM, .attribute = CM_REQ, .ids = { 11 }),
 	     STEP(SENT, 0, METHOD_SEND, .class = CLASS_CM, .attribute = CM_REQ, .ids = { 12 }),
-	     STEP(RECEIVED, 1, METHOD_SEND, .class = CLASS_CM, .attribute = CM_REP, .ids = { 70, 12 }),
-	     STEP(RECEIVED, 1, METHOD_SEND, .class = CLASS_CM, .attribute = CM_REJ, .ids = { 0, 11 }));
+	     STEP(RECEIVED, 1, METHOD_SEND, .class = CLASS_CM, .attribute = CM_REP,
+		  .ids = { 70, 12 }),
+	     STEP(RECEIVED, 1, METHOD_SEND, .class = CLASS_CM, .attribute = CM_REJ,
+		  .ids = { 0, 11 }));
 	EXPECT(0, "rejected", 0, 0);
 	EXPECT(1, "answered", 0, 0);
 }
@@ -223,7 +245,8 @@ static void connections_pair_by_their_ids(void **state)
 static void an_rmpp_acknowledgement_is_no_retry(void **state)
 {
 	(void)state;
-	PLAY(1, STEP(SENT, 0, 0x12, .tid = 1), STEP(RECEIVED, 1, 0x92, .tid = 1, .rmpp_type = 1), STEP(SENT, 2, 0x12, .tid = 1, .rmpp_type = 2));
+	PLAY(1, STEP(SENT, 0, 0x12, .tid = 1), STEP(RECEIVED, 1, 0x92, .tid = 1, .rmpp_type = 1),
+	     STEP(SENT, 2, 0x12, .tid = 1, .rmpp_type = 2));
 	EXPECT(0, "answered", 0, 0);
 	assert_int_equal(engine.transport_mads, 1);
 }
@@ -244,15 +267,20 @@ static void memory_is_bounded_and_no_request_is_dropped(void **state)
 
 static void any_order_of_events_accounts_for_every_mad(void **state)
 {
-	static const uint8_t methods[] = { METHOD_GET, GET_RESP, METHOD_SEND, METHOD_TRAP, METHOD_TRAP_REPRESS };
+	static const uint8_t methods[] = { METHOD_GET, GET_RESP, METHOD_SEND, METHOD_TRAP,
+					   METHOD_TRAP_REPRESS };
 	uint64_t mads = 0;
 
 	(void)state;
 	mad_count = 0;
 	engine_start(&engine, keep, NULL);
 	for (int ms = 0; ms < 200000; ms++) {
-		const struct step step = { .kind = chance() % (OBSERVED_RECORDS_LOST + 1), .ms = ms * 20, .method = methods[chance() % 5],
-					   .tid = chance() % 9, .agent = chance() % 2, .simulated = chance() % 2 };
+		const struct step step = { .kind = chance() % (OBSERVED_RECORDS_LOST + 1),
+					   .ms = ms * 20,
+					   .method = methods[chance() % 5],
+					   .tid = chance() % 9,
+					   .agent = chance() % 2,
+					   .simulated = chance() % 2 };
 
 		/* With one endpoint, nothing can be the far end's view of another's request. */
 		mads += step.kind == OBSERVED_SENT || step.kind == OBSERVED_RECEIVED;

@@ -66,7 +66,7 @@ static void masks_each_key_of_a_mad_and_nothing_else(void **state)
 		fill(expected, kind);
 		FOREACH(key, kind->keys)
 			mask_key_bytes(secret, expected + key->start, key->size);
-		assert_true(!kind->keys[0].size || memcmp(mad, expected, MAD_SIZE));
+		assert_true(!kind->keys[0].size || memcmp(mad, expected, MAD_SIZE) != 0);
 		mask_mad_keys(secret, mad, kind->size);
 		assert_memory_equal(mad, expected, MAD_SIZE);
 	}
@@ -77,7 +77,8 @@ static void masks_a_later_segment_of_a_table(void **state)
 	uint8_t mad[MAD_SIZE], expected[MAD_SIZE];
 
 	(void)state;
-	fill(mad, &(struct keyed_mad){ .class = 0x03, .method = 0x92, .attribute = 0x12, .stride = 9 });
+	fill(mad,
+	     &(struct keyed_mad){ .class = 0x03, .method = 0x92, .attribute = 0x12, .stride = 9 });
 	mad[26] = 1;
 	store_be32(mad + 28, 2);
 	memcpy(expected, mad, MAD_SIZE);
@@ -94,7 +95,8 @@ static void expect_text(const char *format, bool masked)
 	char text[200], expected[200];
 
 	snprintf(text, sizeof(text), format, 0x3b7265747475432dULL);
-	snprintf(expected, sizeof(expected), format, masked ? 0x8c6fa548454e028bULL : 0x3b7265747475432dULL);
+	snprintf(expected, sizeof(expected), format,
+		 masked ? 0x8c6fa548454e028bULL : 0x3b7265747475432dULL);
 	mask_text_keys(secret, text, strlen(text));
 	assert_string_equal(text, expected);
 }

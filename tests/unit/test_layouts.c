@@ -22,13 +22,15 @@ static uint64_t their_value(uint8_t *sample, enum MAD_FIELDS field, unsigned bit
 static bool reads_alike(const struct mad_field *ours, enum MAD_FIELDS theirs)
 {
 	for (size_t i = 0; i < SAMPLES; i++)
-		if (mad_bits(samples[i], ours->offset, ours->bits) != their_value(samples[i], theirs, ours->bits))
+		if (mad_bits(samples[i], ours->offset, ours->bits) !=
+		    their_value(samples[i], theirs, ours->bits))
 			return false;
 	return true;
 }
 
 /* Each of libibmad's fields is one of ours, bit for bit. */
-static void expect_fields(const struct mad_layout *layout, enum MAD_FIELDS first, enum MAD_FIELDS end)
+static void expect_fields(const struct mad_layout *layout, enum MAD_FIELDS first,
+			  enum MAD_FIELDS end)
 {
 	for (enum MAD_FIELDS theirs = first; theirs < end; theirs++) {
 		bool found = false;
@@ -54,7 +56,8 @@ static void agrees_with_libibmad(void **state)
 
 static ptrdiff_t next_free_bit;
 
-static void check_placement(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit)
+static void check_placement(const struct mad_walk *walk, const struct mad_field *field,
+			    ptrdiff_t bit)
 {
 	if (bit < next_free_bit || !mad_walk_holds(walk, field, bit))
 		fail_msg("%s overlaps the field before it, or the MAD's end", field->name);
@@ -69,9 +72,9 @@ static void fields_neither_overlap_nor_overhang(void **state)
 	struct mad_walk walk = { .mad = mad, .size = MAD_SIZE, .visit = check_placement };
 
 	(void)state;
-	for (unsigned class = 0; class < 256; class++) {
+	for (unsigned class = 0; class < 256; class ++) {
 		for (uint16_t attribute = 0; attribute < 256; attribute++) {
-			mad[1] = (uint8_t)class;
+			mad[1] = (uint8_t) class;
 			store_be16(mad + 16, attribute);
 
 			const struct mad_records records = mad_find_records(mad, MAD_SIZE);

@@ -32,7 +32,8 @@ static void log_both_ways(const char *format, ...)
 	uint8_t *payload = producer_reserve(binding, MTR_RECORD_MAX);
 
 	va_start(arguments, format);
-	producer_commit(deferred ? message_take(&plan, payload, &arguments) : message_format(payload, format, arguments));
+	producer_commit(deferred ? message_take(&plan, payload, &arguments) :
+				   message_format(payload, format, arguments));
 	va_end(arguments);
 }
 
@@ -49,7 +50,8 @@ static void compare(void)
 {
 	struct recording *recording = end_session(&recorded);
 
-	for (const char *text = expected.data; text < expected.data + expected.size; text += strlen(text) + 1)
+	for (const char *text = expected.data; text < expected.data + expected.size;
+	     text += strlen(text) + 1)
 		assert_string_equal(text_of(recording_next(recording)), text);
 	assert_null(recording_next(recording));
 	recording_close(recording);
@@ -60,14 +62,17 @@ static const char *pick(const char *const *choices, size_t count)
 	return choices[chance() % count];
 }
 
-#define PICK(...) pick((const char *const[]){ __VA_ARGS__ }, ARRAY_SIZE(((const char *const[]){ __VA_ARGS__ })))
+#define PICK(...)                                                                                  \
+	pick((const char *const[]){ __VA_ARGS__ },                                                 \
+	     ARRAY_SIZE(((const char *const[]){ __VA_ARGS__ })))
 
 static const char *random_format(const char *conversion)
 {
 	static char format[64];
 
-	snprintf(format, sizeof(format), "<%%%s%s%s%s%s>", PICK("", "", "", "-", "+", " ", "#"), PICK("", "0"),
-		 PICK("", "", "1", "4", "16", "30"), PICK("", "", "", ".", ".0", ".3", ".20"), conversion);
+	snprintf(format, sizeof(format), "<%%%s%s%s%s%s>", PICK("", "", "", "-", "+", " ", "#"),
+		 PICK("", "0"), PICK("", "", "1", "4", "16", "30"),
+		 PICK("", "", "", ".", ".0", ".3", ".20"), conversion);
 	return format;
 }
 
@@ -77,11 +82,17 @@ static void random_conversions(void **state)
 
 	(void)state;
 	for (int round = 0; round < 3000; round++) {
-		const uint64_t bits = (chance() % 8 ? chance() >> chance() % 64 : 0) * (chance() % 4 ? 1 : UINT64_MAX);
+		const uint64_t bits = (chance() % 8 ? chance() >> chance() % 64 : 0) *
+				      (chance() % 4 ? 1 : UINT64_MAX);
 
-		log_both_ways(random_format(PICK("d", "i", "u", "x", "X", "o", "hd", "hu", "hhd", "hhx")), (int)bits);
-		log_both_ways(random_format(PICK("ld", "lu", "llx", "lX", "zu", "zd", "jd", "td", "lo")), (long)bits);
-		log_both_ways(random_format(PICK("f", "e", "g", "G", "a", "lf", "E")), reals[chance() % ARRAY_SIZE(reals)]);
+		log_both_ways(
+			random_format(PICK("d", "i", "u", "x", "X", "o", "hd", "hu", "hhd", "hhx")),
+			(int)bits);
+		log_both_ways(
+			random_format(PICK("ld", "lu", "llx", "lX", "zu", "zd", "jd", "td", "lo")),
+			(long)bits);
+		log_both_ways(random_format(PICK("f", "e", "g", "G", "a", "lf", "E")),
+			      reals[chance() % ARRAY_SIZE(reals)]);
 		log_both_ways(random_format("s"), PICK("", "a", "some longer text", "100%s", NULL));
 		log_both_ways(random_format("p"), (void *)(uintptr_t)bits);
 		log_both_ways(random_format("c"), 'a' + (int)(bits % 26));
@@ -92,8 +103,9 @@ static void random_conversions(void **state)
 static void stars_errno_and_what_is_formatted_at_once(void **state)
 {
 	/* Text that ends at the edge of readable memory. */
-	char *pages = mmap(NULL, 2 * 65536, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	const char *unterminated = memcpy(pages + 65536 - 3, "abc", 3); /* NOLINT(bugprone-not-null-terminated-result) */
+	char *pages =
+		mmap(NULL, 2 * 65536, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const char *unterminated = memset(pages + 65536 - 3, 'a', 3);
 
 	(void)state;
 	mprotect(pages + 65536, 65536, PROT_NONE);

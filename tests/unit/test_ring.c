@@ -76,7 +76,8 @@ static void run_threads(size_t first, size_t count)
 	pthread_t threads[200];
 
 	for (size_t i = 0; i < count; i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, emit_steps, (void *)(first + i)), 0);
+		assert_int_equal(pthread_create(&threads[i], NULL, emit_steps, (void *)(first + i)),
+				 0);
 	for (size_t i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 }
@@ -231,7 +232,8 @@ static void times_follow_the_wall_clock(void **state)
 		struct recording *recording = end_session(&recorded);
 
 		for (size_t i = 0; i + 1 < ARRAY_SIZE(stamps); i++)
-			assert_in_range(recording_next(recording)->time, stamps[i] - NS_PER_MS, stamps[i + 1]);
+			assert_in_range(recording_next(recording)->time, stamps[i] - NS_PER_MS,
+					stamps[i + 1]);
 		recording_close(recording);
 	}
 	assert_false(recorded.session->counts_cycles);
@@ -251,7 +253,8 @@ static void scribbles_do_not_stop_the_writer(void **state)
 
 		emit_steps(NULL);
 		for (int i = 0; i < 20; i++)
-			bytes[(recorded.session->rings[0].head - chance() % 20000) % ring_size(0)] = (uint8_t)chance();
+			bytes[(recorded.session->rings[0].head - chance() % 20000) % ring_size(0)] =
+				(uint8_t)chance();
 		recorded.session->rings[1].head = (uint32_t)chance() % (2 * ring_size(1));
 		recorded.session->rings_used = (uint32_t)chance() | 1;
 		session_wake_writer(recorded.session);

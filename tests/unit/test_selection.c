@@ -3,18 +3,39 @@
 #include "trace/selection.h"
 
 static const struct mt_schema site = {
-	.name = "mad_resend", .file = "src/core/agent.c", .function = "retry_send", .line = 42, .level = MT_LEVEL_DEBUG,
+	.name = "mad_resend",
+	.file = "src/core/agent.c",
+	.function = "retry_send",
+	.line = 42,
+	.level = MT_LEVEL_DEBUG,
 };
 
 static void selects(void **state)
 {
 	static const char *const on[] = {
-		"", "*", "mad_*", "debug", "DEBUG", "agent.c", "agent.c:42", "core/*.c:40-50", "retry_*", "event:mad_resend",
-		"level:error,debug", "file:agent.c,line:42", "func=retry_send", "-info", "x;mad_resend", "-debug mad_resend",
+		"",
+		"*",
+		"mad_*",
+		"debug",
+		"DEBUG",
+		"agent.c",
+		"agent.c:42",
+		"core/*.c:40-50",
+		"retry_*",
+		"event:mad_resend",
+		"level:error,debug",
+		"file:agent.c,line:42",
+		"func=retry_send",
+		"-info",
+		"x;mad_resend",
+		"-debug mad_resend",
 	};
 	static const char *const off[] = {
-		"mad_send", "info", "gent.c", "agent.c:43", "event:retry_send", "file:agent.c,level:info", "-debug",
-		"* -func:retry_*", "line:1-41",
+		"mad_send",	    "info",
+		"gent.c",	    "agent.c:43",
+		"event:retry_send", "file:agent.c,level:info",
+		"-debug",	    "* -func:retry_*",
+		"line:1-41",
 	};
 
 	(void)state;
@@ -28,7 +49,8 @@ static void selects(void **state)
 
 static void refuses_mistakes(void **state)
 {
-	static const char *const wrong[] = { "colour:red", "level:loud", "line:x", "line:9-3", "file:", "ok fnc:main" };
+	static const char *const wrong[] = { "colour:red", "level:loud", "line:x",
+					     "line:9-3",   "file:",	 "ok fnc:main" };
 
 	(void)state;
 	FOREACH(patterns, wrong)
@@ -37,7 +59,8 @@ static void refuses_mistakes(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(selects), cmocka_unit_test(refuses_mistakes) };
+	const struct CMUnitTest tests[] = { cmocka_unit_test(selects),
+					    cmocka_unit_test(refuses_mistakes) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

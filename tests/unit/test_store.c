@@ -46,8 +46,13 @@ static void define_sites(void)
 	const struct mt_field field = { .name = "text", .size = 8, .type = MT_FIELD_STRING };
 
 	for (uint32_t site = 0; site < SITES; site++) {
-		const struct mt_schema schema = { .format = "%s %d %*.*f", .fields = &field, .field_count = site % 2, .entry_size = site * 8,
-						  .line = site, .level = MT_LEVEL_INFO, .channel = site % MT_CHANNEL_COUNT };
+		const struct mt_schema schema = { .format = "%s %d %*.*f",
+						  .fields = &field,
+						  .field_count = site % 2,
+						  .entry_size = site * 8,
+						  .line = site,
+						  .level = MT_LEVEL_INFO,
+						  .channel = site % MT_CHANNEL_COUNT };
 		struct buffer bytes = { 0 };
 
 		definition_encode(&schema, append_piece, &bytes);
@@ -83,16 +88,27 @@ static struct file write_file(enum compression compression)
 		struct encoder_thread *threads[THREADS];
 
 		for (uint32_t i = 0; i < THREADS; i++)
-			threads[i] = encoder_begin_thread(encoder, &(struct mtr_thread){ .pid = 7, .tid = i });
-		for (const struct written *r = written + chunk * PER_CHUNK; r < written + (chunk + 1) * PER_CHUNK; r++)
-			assert_true(encoder_add(encoder, threads[r->thread], r->site, r->time, r->payload, r->size));
-		assert_int_equal(chunk_writer_write(&writer, &(struct chunk_contents){
-			.encoder = encoder, .first_time = INT64_MAX, .wall_offset = 5, .compression = compression,
-			.flags = chunk + 1 == CHUNKS ? MTR_CHUNK_LAST : 0 }), 0);
+			threads[i] = encoder_begin_thread(
+				encoder, &(struct mtr_thread){ .pid = 7, .tid = i });
+		for (const struct written *r = written + chunk * PER_CHUNK;
+		     r < written + (chunk + 1) * PER_CHUNK; r++)
+			assert_true(encoder_add(encoder, threads[r->thread], r->site, r->time,
+						r->payload, r->size));
+		assert_int_equal(
+			chunk_writer_write(
+				&writer, &(struct chunk_contents){ .encoder = encoder,
+								   .first_time = INT64_MAX,
+								   .wall_offset = 5,
+								   .compression = compression,
+								   .flags = chunk + 1 == CHUNKS ?
+										    MTR_CHUNK_LAST :
+										    0 }),
+			0);
 		encoder_reset(encoder);
 		file.chunk_ends[chunk] = writer.size;
 	}
-	file.bytes.size = (size_t)pread(writer.fd, buffer_room(&file.bytes, writer.size), writer.size, 0);
+	file.bytes.size =
+		(size_t)pread(writer.fd, buffer_room(&file.bytes, writer.size), writer.size, 0);
 	close(writer.fd);
 	chunk_writer_release(&writer);
 	encoder_destroy(encoder);
@@ -114,7 +130,8 @@ static struct recording *open_bytes(const void *bytes, size_t size)
 
 static void expect_chunk(struct recording *recording, size_t chunk)
 {
-	for (const struct written *r = written + chunk * PER_CHUNK; r < written + (chunk + 1) * PER_CHUNK; r++) {
+	for (const struct written *r = written + chunk * PER_CHUNK;
+	     r < written + (chunk + 1) * PER_CHUNK; r++) {
 		const struct record *record = recording_next(recording);
 		const size_t entry_size = r->site * (size_t)8;
 
@@ -170,13 +187,15 @@ static void damage_costs_one_chunk_and_is_counted(void **state)
 	struct file file = write_file(COMPRESSION_FAST);
 
 	(void)state;
-	for (size_t at = sizeof(struct mtr_file_header); at < file.chunk_ends[CHUNKS - 2]; at += 1 + chance() % 40) {
+	for (size_t at = sizeof(struct mtr_file_header); at < file.chunk_ends[CHUNKS - 2];
+	     at += 1 + chance() % 40) {
 		file.bytes.data[at] ^= 0x10;
 
 		struct recording *recording = open_bytes(file.bytes.data, file.bytes.size);
 
 		for (size_t chunk = 0; chunk < CHUNKS; chunk++)
-			if (at >= file.chunk_ends[chunk] || (chunk && at < file.chunk_ends[chunk - 1]))
+			if (at >= file.chunk_ends[chunk] ||
+			    (chunk && at < file.chunk_ends[chunk - 1]))
 				expect_chunk(recording, chunk);
 		assert_null(recording_next(recording));
 		assert_int_equal(recording_summary(recording)->destroyed, PER_CHUNK);
@@ -205,7 +224,8 @@ static void a_time_filter_skips_chunks(void **state)
 static void a_forged_chunk_is_harmless(void **state)
 {
 	struct file file = write_file(COMPRESSION_NONE);
-	const size_t start = sizeof(struct mtr_file_header), payload = start + sizeof(struct mtr_chunk_header), size = file.chunk_ends[0];
+	const size_t start = sizeof(struct mtr_file_header),
+		     payload = start + sizeof(struct mtr_chunk_header), size = file.chunk_ends[0];
 	char *forged = malloc(size);
 	size_t spoilt = 0;
 
@@ -216,10 +236,12 @@ static void a_forged_chunk_is_harmless(void **state)
 
 		memcpy(forged, file.bytes.data, size);
 		for (int change = 0; change < 3; change++)
-			forged[payload + chance() % (change ? size - payload : 300)] = (char)chance();
+			forged[payload + chance() % (change ? size - payload : 300)] =
+				(char)chance();
 		memcpy(&header, forged + start, sizeof(header));
 		header.payload_checksum = htole64(hash_bytes(forged + payload, size - payload));
-		header.header_checksum = htole64(hash_bytes(&header, offsetof(struct mtr_chunk_header, header_checksum)));
+		header.header_checksum = htole64(
+			hash_bytes(&header, offsetof(struct mtr_chunk_header, header_checksum)));
 		memcpy(forged + start, &header, sizeof(header));
 
 		struct recording *recording = open_bytes(forged, size);
