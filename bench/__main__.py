@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import faults, opensm
+from . import faults, library, opensm
 from .figure import Figure, table
 
 Benchmark = Callable[[Path, Path], Iterator[Figure]]
@@ -14,6 +14,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "opensm-648": opensm.small,
     "opensm-2592": opensm.large,
     "faults": faults.run,
+    "library": library.run,
 }
 
 

@@ -1,21 +1,30 @@
 # SPDX-License-Identifier: BSD-2-Clause
 
 # What a traced process may load: it links only libc and the compressor.
-add_library(madtrace_runtime STATIC
+add_library(madtrace_runtime OBJECT
 	base/buffer.c base/hash.c
-	store/chunk_reader.c store/chunk_writer.c store/conversion.c store/definition.c
-	store/encoder.c store/level.c store/record.c store/recording.c store/render.c store/section.c
-	trace/dictionary.c trace/drain.c trace/event.c trace/message.c trace/process.c
-	trace/producer.c trace/selection.c trace/session.c trace/ticks.c trace/writer.c)
+	store/chunk_builder.c store/chunk_file.c store/chunk_reader.c store/connection.c
+	store/conversion.c store/definition.c store/encoder.c store/level.c store/record.c
+	store/recording.c store/render.c store/section.c
+	trace/checkpoint.c trace/context.c trace/control.c trace/dictionary.c trace/drain.c
+	trace/errors.c trace/event.c trace/log.c trace/message.c trace/pace.c trace/patch.c
+	trace/process.c trace/producer.c trace/reader.c trace/salvage.c trace/selection.c
+	trace/service.c trace/session.c trace/session_file.c trace/sites.c trace/standalone.c
+	trace/startup.c trace/ticks.c trace/writer.c)
 target_include_directories(madtrace_runtime PUBLIC . ../include PRIVATE ${XXHASH_INCLUDE_DIR})
+# The static library is made by the plain linker.
+target_compile_options(madtrace_runtime PRIVATE -fno-lto)
 target_link_libraries(madtrace_runtime PUBLIC PkgConfig::ZSTD Threads::Threads)
 
-add_library(madtrace_wire STATIC
+include(${PROJECT_SOURCE_DIR}/cmake/Library.cmake)
+
+add_library(madtrace_wire STATIC $<TARGET_OBJECTS:madtrace_runtime>
 	mad/common_tables.c mad/keys.c mad/role.c mad/sa_tables.c mad/smp_tables.c mad/text_keys.c
 	mad/walk.c)
 target_link_libraries(madtrace_wire PUBLIC madtrace_runtime)
 
-add_library(madtrace_preload MODULE capture/next.c capture/umad.c capture/umad_ports.c)
+# It exports the library's functions too, so that a program that has both has one runtime.
+add_library(madtrace_preload MODULE capture/next.c capture/preload.c capture/umad.c capture/umad_ports.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
 	target_sources(madtrace_preload PRIVATE
 		capture/constant_text.c capture/opensm_dump.c capture/opensm_dump_layouts.c
@@ -23,12 +32,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
 		capture/opensm_sites.c)
 endif()
 target_include_directories(madtrace_preload PRIVATE ${UMAD_INCLUDE_DIRS})
-target_link_libraries(madtrace_preload PRIVATE madtrace_wire ${CMAKE_DL_LIBS})
-target_link_options(madtrace_preload PRIVATE LINKER:-z,now)
+target_link_libraries(madtrace_preload PRIVATE madtrace_runtime madtrace_wire ${CMAKE_DL_LIBS})
+target_link_options(madtrace_preload PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-Bsymbolic)
 
 add_library(madtrace_analysis STATIC
 	base/fail.c base/table.c mad/names.c
-	fabric/fabric.c fabric/learn.c fabric/route.c
+	fabric/fabric.c fabric/learn.c fabric/route.c fabric/snapshot.c
 	input/inputs.c input/umad_records.c
 	analysis/diagnosis.c analysis/engine.c analysis/evidence.c analysis/filter.c
 	analysis/finding.c analysis/loss_graph.c analysis/loss_model.c analysis/lossy_element.c
@@ -41,8 +50,9 @@ target_include_directories(madtrace_analysis PUBLIC ${UTHASH_INCLUDE_DIR})
 target_link_libraries(madtrace_analysis PUBLIC madtrace_wire PkgConfig::UMAD m)
 
 add_executable(madtrace
-	cli/command.c cli/info.c cli/log.c cli/main.c cli/moment.c cli/reading.c cli/record.c
-	cli/record_front.c cli/record_setup.c cli/recorder.c cli/report.c cli/show.c)
+	cli/archive.c cli/command.c cli/ctl.c cli/flight.c cli/info.c cli/log.c cli/main.c
+	cli/moment.c cli/reading.c cli/record.c cli/record_attach.c cli/record_front.c
+	cli/record_job.c cli/record_preload.c cli/recorder.c cli/remote.c cli/report.c cli/show.c)
 target_link_libraries(madtrace PRIVATE madtrace_analysis)
 
 # The program finds the preload by a relative path, which is the same in the build tree.

@@ -6,6 +6,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+#define MT_C_LINKAGE extern "C"
+#else
+#define MT_C_LINKAGE extern
+#endif
+#define MT_PUBLIC MT_C_LINKAGE __attribute__((visibility("default")))
+
+/* The most bytes of fields in a record, and the most with its strings and byte arrays. */
+#define MT_ENTRY_MAX 4096
+#define MT_RECORD_MAX 16384
+
 /* Bits, so that a set of levels is a mask. The low eight equal OpenSM's. */
 enum mt_level {
 	MT_LEVEL_ERROR = 0x01,

@@ -345,6 +345,20 @@ static void hand_on_settled(struct engine *engine)
 	}
 }
 
+/* Someone is watching: what is finished must not wait for what is not. */
+static void give_up_order(struct engine *engine)
+{
+	struct pending_set *set = &engine->pending;
+
+	while (!TAILQ_EMPTY(&set->in_order))
+		pending_make_overdue(set, TAILQ_FIRST(&set->in_order));
+	for (struct pending *pending = TAILQ_FIRST(&set->overdue), *next; pending; pending = next) {
+		next = TAILQ_NEXT(pending, link);
+		if (is_settled(engine, pending))
+			hand_on(engine, pending);
+	}
+}
+
 static void observe_mad(struct engine *engine, const struct observation *seen)
 {
 	const struct mad_part part = mad_part_of(seen->mad, seen->size);
@@ -369,6 +383,8 @@ void engine_observe(struct engine *engine, const struct observation *seen)
 	} else if (seen->kind == OBSERVED_AGENT_CLOSED || seen->kind == OBSERVED_PORT_CLOSED) {
 		cancel_in(engine, &engine->pending.overdue, seen);
 		cancel_in(engine, &engine->pending.in_order, seen);
+	} else if (seen->kind == OBSERVED_LULL) {
+		give_up_order(engine);
 	} else if (seen->kind == OBSERVED_RECORDS_LOST) {
 		engine->lost_until = MAX(engine->lost_until, seen->lost_until);
 	}

@@ -3,6 +3,7 @@
 
 #include "analysis/engine.h"
 #include "fabric/learn.h"
+#include "fabric/snapshot.h"
 #include "input/umad_records.h"
 
 struct run {
@@ -53,6 +54,8 @@ static void take_observation(void *context, const struct observation *seen)
 
 	if (is_setup_failure && run->pipeline->take_setup_failure)
 		run->pipeline->take_setup_failure(run->pipeline->context, seen);
+	if (seen->kind == OBSERVED_FABRIC)
+		fabric_load(run->pipeline->fabric, span_of(seen->snapshot, seen->size));
 	engine_observe(&run->engine, seen);
 }
 

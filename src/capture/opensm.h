@@ -51,8 +51,7 @@ static inline uint8_t opensm_active(const struct opensm_log *log, uint8_t level,
 static inline bool opensm_keeps(uint8_t active)
 {
 	return active & OPENSM_OWN_LEVELS ||
-	       atomic_load_explicit(&this_process.session, memory_order_acquire)
-		       ->options.keep_text_log;
+	       atomic_load_explicit(&this_process.keep_text_log, memory_order_relaxed);
 }
 
 /* Appends text to a format, in such a way that it prints as it is. */

@@ -7,6 +7,7 @@
 #include "mad/keys.h"
 #include "mad/text_keys.h"
 #include "store/conversion.h"
+#include "trace/api.h"
 
 __thread bool opensm_passing_on;
 
@@ -48,7 +49,7 @@ static bool find_secret_slots(const char *format, struct opensm_site *site)
 		slot += (conversion.width == CONVERSION_STAR) +
 			(conversion.precision == CONVERSION_STAR);
 		if (text_ends_with_key_label(format, (size_t)(conversion.start - format))) {
-			if (site->plan.kinds[slot] != ARGUMENT_LONG)
+			if (message_argument(site->plan, slot) != ARGUMENT_LONG)
 				return false;
 			site->secret_slots |= 1U << slot;
 		}
@@ -60,12 +61,11 @@ static bool find_secret_slots(const char *format, struct opensm_site *site)
 static struct opensm_site *add_site(const struct opensm_site_key *key)
 {
 	const char *format = remaining_format(key);
-	struct opensm_site site = { .key = *key };
-
+	struct opensm_site site = { .key = *key, .plan = message_plan(format) };
 	/* A bare string is a dump that OpenSM has formatted, and may hold anything. */
-	site.is_deferred = strcmp(key->format, "%s") != 0 && strcmp(key->format, "%s\n") != 0 &&
-			   !format_hides_keys_in_strings(format) &&
-			   message_plan(format, &site.plan) && find_secret_slots(format, &site);
+	const bool is_bare = !strcmp(key->format, "%s") || !strcmp(key->format, "%s\n");
+
+	site.is_deferred = !is_bare && !format_hides_keys_in_strings(format) && message_is_deferred(site.plan) && find_secret_slots(format, &site);
 	return opensm_site_add(&site);
 }
 
@@ -102,10 +102,11 @@ static __attribute__((noinline)) uint64_t bind_site(struct opensm_site *site)
 		.level = key->level,
 		.channel = MT_CHANNEL_OPENSM,
 	};
-	const uint64_t binding = format.failed ?
-					 SITE_OFF :
-					 message_bind(&site->binding, &schema,
-						      site->is_deferred ? &site->plan : NULL);
+	struct mt_field fields[MESSAGE_ARGUMENTS_MAX];
+
+	message_describe(site->is_deferred ? site->plan : message_plan("%s"), &schema, fields);
+
+	const uint64_t binding = format.failed ? SITE_OFF : site_bind_if_selected(&site->binding, &schema);
 
 	buffer_free(&format);
 	errno = saved_errno;
@@ -123,12 +124,12 @@ static __attribute__((noinline)) void mask_slots(uint64_t *slots, uint32_t which
 static inline __attribute__((always_inline)) void
 record_deferred(struct opensm_site *site, uint64_t binding, va_list *arguments)
 {
-	uint8_t *payload = producer_reserve(binding, message_room(&site->plan));
+	uint8_t *payload = producer_reserve(binding, message_room(site->plan));
 
 	if (!payload)
 		return;
 
-	const size_t size = message_take(&site->plan, payload, arguments);
+	const size_t size = message_take(site->plan, payload, arguments);
 
 	if (site->secret_slots)
 		mask_slots((uint64_t *)payload, site->secret_slots);
@@ -195,6 +196,8 @@ static __attribute__((noinline)) void pass_on(struct opensm_log *log, uint8_t le
 					  MIN(strlen(log->log_prefix) + 2, sizeof(text) - 1) :
 					  0),
 		  format, arguments);
+	if (level & MT_LEVEL_ERROR)
+		mt_dump();
 	if (module == OPENSM_NO_MODULE)
 		OPENSM_REAL(osm_log)(log, level, "%s", text);
 	else

@@ -7,6 +7,7 @@
 
 #include "capture/next.h"
 #include "capture/opensm.h"
+#include "capture/preload.h"
 
 /* A library's full version changes with its interface. */
 static const char *const verified_libraries[] = {
@@ -31,30 +32,30 @@ static bool is_verified(const char *library)
 	return false;
 }
 
-static void say_not_taken(struct session *session, const char *library)
+static void say_not_taken(const char *library)
 {
-	char text[sizeof(session->notice)];
+	char text[256];
 
 	snprintf(text, sizeof(text),
 		 "the interface of %.100s has not been verified: MADs are recorded, and OpenSM's "
 		 "log is left alone",
 		 library);
-	session_post_notice(session, text);
+	process_notify_recorders(text);
 }
 
 void *opensm_resolve(struct opensm_slot *slot)
 {
 	const int saved_errno = errno;
-	struct session *session = process_session();
 	char path[PATH_MAX];
 
+	preload_start();
 	slot->real = next_definition(slot->name, OPENSM_LIBRARY);
 
 	const char *library = library_of(slot->real, path);
 	const bool verified = is_verified(library);
 
-	if (session && !verified)
-		say_not_taken(session, library);
+	if (!verified)
+		say_not_taken(library);
 	slot->target = verified ? slot->ours : slot->real;
 	errno = saved_errno;
 	return slot->target;

@@ -5,13 +5,10 @@
 
 #include "trace/process.h"
 
-/* NULL if keys are to be kept. For use while a record is open, when there is a session. */
+/* NULL if keys are to be kept. */
 static inline const uint32_t *masking_secret(void)
 {
-	const struct session *session =
-		atomic_load_explicit(&this_process.session, memory_order_acquire);
-
-	return session->options.keep_keys ? NULL : session->secret;
+	return atomic_load_explicit(&this_process.keep_keys, memory_order_relaxed) ? NULL : this_process.secret;
 }
 
 #endif

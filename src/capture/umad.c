@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "capture/next.h"
+#include "capture/preload.h"
 #include "capture/secret.h"
 #include "capture/umad_events.h"
 #include "mad/keys.h"
@@ -127,6 +128,8 @@ EXPORT int umad_recv(int portid, void *umad, int *length, int timeout_ms)
 
 		call.error = (int)call.umad->status;
 		trace_mad(trace_recv, &call);
+		if (call.error == ETIMEDOUT)
+			mt_dump();
 	}
 	return agent;
 }
@@ -136,6 +139,7 @@ static int opened(const char *device, int number, int fd)
 	struct umad_port_identity port;
 	const struct umad_call call = { .port = &port, .error = MAX(-fd, 0) };
 
+	preload_start();
 	port_identify(device, number, &port);
 	if (fd >= 0)
 		port_remember(fd, &port);
@@ -168,6 +172,7 @@ static void trace_registration(int fd, int class, int agent, int error)
 		.port = port_of(fd), .class = class, .agent = MAX(agent, 0), .error = error
 	};
 
+	preload_start();
 	MT_TRACE(umad_register, &call);
 }
 

@@ -4,7 +4,10 @@
 #ifndef CAPTURE_UMAD_EVENTS_H
 #define CAPTURE_UMAD_EVENTS_H
 
-#define MT_EVENT_LEVEL MT_LEVEL_MAD
+/* A flag costs nothing beside a system call, and works where patching is forbidden. */
+#define MT_FLAG_SITES
+#define MT_EVENT_LEVEL_ MT_LEVEL_MAD
+#define MT_MODULE_ADDED_BY_HAND_
 #include <madtrace/trace.h>
 
 #include "capture/umad_ports.h"

@@ -3,12 +3,10 @@
 
 #include "cli/reading.h"
 #include "output/info_view.h"
-#include "output/sink.h"
 
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct reading reading;
-	struct buffer out = { 0 };
 
 	if (!reading_start(&reading, command, 0, argc, argv))
 		return EXIT_FAILURE;
@@ -16,8 +14,7 @@ static int run(const struct command *command, int argc, char **argv)
 	inputs_select(&reading.inputs, &(struct recording_query){ 0 });
 	inputs_next(&reading.inputs);
 	FOREACH_INPUT(input, &reading.inputs)
-		(reading.json ? add_info_json : add_info_text)(&out, input);
-	sink_close(&out);
+		(reading.json ? add_info_json : add_info_text)(&reading.out, input);
 	return reading_finish(&reading, NULL);
 }
 

@@ -12,20 +12,19 @@ static void print_records(struct reading *reading, uint32_t levels)
 	/* Into a file or a pipe the text is exact; a terminal must not obey what a node put in it.
 	 */
 	const bool escapes = !reading->json && isatty(STDOUT_FILENO);
-	struct buffer out = { 0 };
+	struct buffer *out = &reading->out;
 
 	for (const struct record *record; (record = inputs_next(&reading->inputs));) {
-		const size_t start = out.size;
+		const size_t start = out->size;
 
 		if (!(record_schema(record)->level & levels) ||
 		    !filter_takes_time(&reading->filter, record->time))
 			continue;
-		(reading->json ? add_log_json : add_log_text)(&out, record);
+		(reading->json ? add_log_json : add_log_text)(out, record);
 		if (escapes)
-			escape_from(&out, start, ESCAPE_LINES);
-		sink_flush_if_full(&out);
+			escape_from(out, start, ESCAPE_LINES);
+		sink_flush_if_full(out);
 	}
-	sink_close(&out);
 }
 
 static bool holds_only_mads(const struct inputs *inputs)
@@ -45,7 +44,7 @@ static int run(const struct command *command, int argc, char **argv)
 {
 	struct reading reading;
 
-	if (!reading_start(&reading, command, TAKES_TIMES | TAKES_LEVELS, argc, argv))
+	if (!reading_start(&reading, command, TAKES_TIMES | TAKES_LEVELS | TAKES_FOLLOW, argc, argv))
 		return EXIT_FAILURE;
 
 	const uint32_t levels = reading.filter.levels ?: ~(uint32_t)MT_LEVEL_MAD;
@@ -53,7 +52,9 @@ static int run(const struct command *command, int argc, char **argv)
 	inputs_select(&reading.inputs,
 		      &(struct recording_query){ ALL_CHANNELS, levels, reading.filter.since,
 						 reading.filter.until });
-	print_records(&reading, levels);
+	do
+		print_records(&reading, levels);
+	while (inputs_wait(&reading.inputs));
 	if (!reading.filter.levels && holds_only_mads(&reading.inputs))
 		complain("there are no log messages, only MADs: try 'madtrace show'");
 	return reading_finish(&reading, NULL);
@@ -63,7 +64,7 @@ const struct command log_command = {
 	.name = "log",
 	.summary = "Print the log messages and events, in order of time",
 	.usage = "[OPTION]... FILE...",
-	.help = "  --json             one JSON object a line\n" TIME_HELP
+	.help = "  --json             one JSON object a line\n" FOLLOW_HELP TIME_HELP
 		"  --level LEVELS     only these: error, info, verbose, debug, func, frames, "
 		"routing, sys,\n"
 		"                     event, or a mask such as 0x03. mad adds each call of "

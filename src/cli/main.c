@@ -6,7 +6,7 @@
 #include "cli/command.h"
 
 static const struct command *const commands[] = {
-	&record_command, &report_command, &show_command, &log_command, &info_command,
+	&record_command, &report_command, &show_command, &log_command, &info_command, &ctl_command,
 };
 
 static void print_usage(FILE *to)

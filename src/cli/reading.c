@@ -9,11 +9,13 @@
 
 #include "analysis/pipeline.h"
 #include "mad/names.h"
+#include "output/sink.h"
 #include "store/level.h"
 
 enum option_code {
 	OPTION_JSON = 256,
 	OPTION_ALL,
+	OPTION_FOLLOW,
 	OPTION_SINCE,
 	OPTION_UNTIL,
 	OPTION_CLASS,
@@ -32,6 +34,7 @@ static const struct known_option {
 	{ { "json", no_argument, NULL, OPTION_JSON }, 0 },
 	{ { "verbose", no_argument, NULL, 'v' }, TAKES_VERBOSE },
 	{ { "all", no_argument, NULL, OPTION_ALL }, TAKES_ALL },
+	{ { "follow", no_argument, NULL, OPTION_FOLLOW }, TAKES_FOLLOW },
 	{ { "since", required_argument, NULL, OPTION_SINCE }, TAKES_TIMES },
 	{ { "until", required_argument, NULL, OPTION_UNTIL }, TAKES_TIMES },
 	{ { "class", required_argument, NULL, OPTION_CLASS }, TAKES_MAD_FILTERS },
@@ -147,6 +150,7 @@ static void parse(struct reading *reading, const struct command *command, unsign
 		reading->json |= code == OPTION_JSON;
 		reading->verbose |= code == 'v';
 		reading->all |= code == OPTION_ALL;
+		reading->follow |= code == OPTION_FOLLOW;
 		if (code >= OPTION_SINCE)
 			take_option_value(reading, command, &options[index], optarg);
 	}
@@ -156,6 +160,11 @@ static void parse(struct reading *reading, const struct command *command, unsign
 	reading->path_count = (size_t)(argc - optind);
 }
 
+static void flush(void *out)
+{
+	sink_flush(out);
+}
+
 bool reading_start(struct reading *reading, const struct command *command, unsigned takes, int argc,
 		   char **argv)
 {
@@ -163,6 +172,9 @@ bool reading_start(struct reading *reading, const struct command *command, unsig
 	parse(reading, command, takes, argc, argv);
 	if (!inputs_open(&reading->inputs, reading->paths, reading->path_count))
 		return false;
+
+	if (reading->follow)
+		inputs_follow(&reading->inputs, flush, &reading->out);
 
 	const struct recording_summary *first = inputs_earliest(&reading->inputs);
 
@@ -198,6 +210,8 @@ static bool has_node(const struct fabric *fabric, const struct filter_value *val
 int reading_finish(struct reading *reading, const struct fabric *fabric)
 {
 	const struct filter_list *nodes = &reading->filter.nodes;
+	sink_close(&reading->out);
+
 	const bool readable = inputs_report_gaps(&reading->inputs);
 
 	for (size_t i = 0; fabric && i < nodes->count; i++)

@@ -2,10 +2,10 @@
 #include "cli/record.h"
 
 #include <getopt.h>
-#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
 
 #include "cli/command.h"
-#include "trace/selection.h"
 
 enum option_code {
 	OPTION_ENABLE = 256,
@@ -13,6 +13,15 @@ enum option_code {
 	OPTION_KEEP_KEYS,
 	OPTION_KEEP_TEXT_LOG,
 	OPTION_WAIT,
+	OPTION_RING,
+	OPTION_ROTATE,
+	OPTION_KEEP,
+};
+
+enum {
+	SIZE_LEAST = 16 * KIB,
+	KEEP_DEFAULT = 10,
+	KEEP_MOST = 10000,
 };
 
 static enum compression parse_compression(const struct command *command, const char *name)
@@ -25,18 +34,29 @@ static enum compression parse_compression(const struct command *command, const c
 	command_misused(command, "--compress: '%s' is not none, fast or best", name);
 }
 
-static void add_pattern(const struct command *command, char patterns[PATTERNS_MAX],
-			const char *pattern)
+/* Such as 65536, 64k, 1.5M or 2GiB. */
+static uint64_t parse_size(const struct command *command, const char *text)
 {
-	const size_t used = strlen(patterns);
-	const char *problem = *pattern ? selection_check(pattern) : "it is empty";
+	char *unit;
+	double size = strtod(text, &unit);
 
-	if (problem)
-		command_misused(command, "--enable '%s': %s", pattern, problem);
-	if (used + strlen(pattern) + 2 > PATTERNS_MAX)
-		command_misused(command, "--enable: the patterns are longer than %d bytes",
-				PATTERNS_MAX);
-	snprintf(patterns + used, PATTERNS_MAX - used, "%s\n", pattern);
+	for (const char *prefix = "kKmMgG", *found = *unit ? strchr(prefix, *unit) : NULL; found && prefix <= found; prefix += 2) {
+		size *= 1024;
+		unit += prefix + 2 > found;
+	}
+	if ((*unit && strcasecmp(unit, "B") != 0 && strcasecmp(unit, "iB") != 0) || !(size >= SIZE_LEAST && size < 1e18))
+		command_misused(command, "'%s' is not a size of 16K or more", text);
+	return (uint64_t)size;
+}
+
+static unsigned parse_keep(const struct command *command, const char *text)
+{
+	char *end;
+	const long count = strtol(text, &end, 10);
+
+	if (*end || count < 1 || count > KEEP_MOST)
+		command_misused(command, "--keep: '%s' is not a number from 1 to %d", text, KEEP_MOST);
+	return (unsigned)count;
 }
 
 static void take_option(const struct command *command, struct record_options *options, int code,
@@ -50,7 +70,20 @@ static void take_option(const struct command *command, struct record_options *op
 		options->force = true;
 		break;
 	case OPTION_ENABLE:
-		add_pattern(command, options->session.patterns, optarg);
+		command_add_patterns(command, options->session.patterns, PATTERNS_MAX, optarg, true);
+		break;
+	case 'p':
+		options->pid = command_pid(command, optarg);
+		break;
+	case OPTION_RING:
+		options->ring_size = parse_size(command, optarg);
+		options->session.is_flight_recorder = true;
+		break;
+	case OPTION_ROTATE:
+		options->rotate_size = parse_size(command, optarg);
+		break;
+	case OPTION_KEEP:
+		options->keep = parse_keep(command, optarg);
 		break;
 	case OPTION_COMPRESS:
 		options->compression = parse_compression(command, optarg);
@@ -81,26 +114,38 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "keep-keys", no_argument, NULL, OPTION_KEEP_KEYS },
 		{ "keep-text-log", no_argument, NULL, OPTION_KEEP_TEXT_LOG },
 		{ "wait", no_argument, NULL, OPTION_WAIT },
+		{ "pid", required_argument, NULL, 'p' },
+		{ "ring", required_argument, NULL, OPTION_RING },
+		{ "rotate", required_argument, NULL, OPTION_ROTATE },
+		{ "keep", required_argument, NULL, OPTION_KEEP },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
 	struct record_options options = { .compression = COMPRESSION_FAST };
 
-	for (int code; (code = getopt_long(argc, argv, "+:o:fh", known, NULL)) != -1;)
+	for (int code; (code = getopt_long(argc, argv, "+:o:fp:h", known, NULL)) != -1;)
 		take_option(command, &options, code, argv);
-	if (optind == argc)
-		command_misused(command, "name the command to record");
+	if ((optind == argc) == !options.pid)
+		command_misused(command, "name either a command to run, or a process with -p");
+	if (options.keep && !options.rotate_size)
+		command_misused(command, "--keep goes with --rotate");
+	options.keep = options.keep ?: options.rotate_size ? KEEP_DEFAULT : 1;
 	options.command = argv + optind;
-	return run_front(&options);
+	return options.pid ? run_attached(&options) : run_front(&options);
 }
 
 const struct command record_command = {
 	.name = "record",
-	.summary = "Run a command, and record its MADs and OpenSM's log",
-	.usage = "[OPTION]... -- COMMAND [ARGUMENT]...",
+	.summary = "Record a program's MADs, log messages and events",
+	.usage = "[OPTION]... (-- COMMAND [ARGUMENT]... | -p PID)",
 	.help = "  -o, --output FILE  where to write; madtrace.mtr, or madtrace-2.mtr if that "
 		"exists, ...\n"
 		"  -f, --force        replace FILE if it exists\n"
+		"  -p, --pid PID      attach to a program that has the library or the preload, until Ctrl-C\n"
+		"  --ring SIZE        keep the newest SIZE in memory, and write it on an error, a time-out,\n"
+		"                     a crash or 'madtrace ctl --dump'\n"
+		"  --rotate SIZE      at SIZE, such as 100M, rename FILE to FILE.1 and begin anew\n"
+		"  --keep N           keep N files in all; the default is 10\n"
 		"  --enable PATTERN   record only these sites, such as mad or level:error,info\n"
 		"  --compress HOW     none, fast (the default) or best\n"
 		"  --keep-keys        do not mask M_Keys and other keys\n"

@@ -9,16 +9,7 @@
 
 #include <signal.h>
 
-#include "trace/writer.h"
-
-struct record_options {
-	const char *path;
-	bool force;
-	bool wait; /* stay in the foreground behind a daemon */
-	enum compression compression;
-	struct session_options session;
-	char **command;
-};
+#include "cli/record_options.h"
 
 /* What the command is to inherit, since we change these. */
 struct inherited_signals {
@@ -42,8 +33,8 @@ int run_front(struct record_options *options);
 int run_recorder(struct record_options *options, const struct inherited_signals *signals,
 		 int to_front);
 
-/* Creates the file with mode 0600, and sets the path if there is none. -1 after a complaint. */
-int open_recording(struct record_options *options);
+/* `record -p`, which is one process. */
+int run_attached(struct record_options *options);
 
 /* Sets LD_PRELOAD for the command. False after a complaint. */
 bool add_preload(void);

@@ -7,14 +7,13 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fail.h"
 #include "cli/record.h"
-#include "output/units.h"
+#include "cli/record_job.h"
 
 /* How long the command's descendants get to end, before we go on without the front or without them.
  */
@@ -23,7 +22,7 @@
 
 struct recorder {
 	const struct record_options *options;
-	struct session *session;
+	struct record_job job;
 	int to_front;
 	pid_t command;
 	bool ended;
@@ -32,10 +31,6 @@ struct recorder {
 	int64_t give_up_at;
 };
 
-static void warn(const char *text)
-{
-	complain("%s", text);
-}
 
 static void tell_front(const struct recorder *recorder, enum recorder_news news, int value)
 {
@@ -85,6 +80,8 @@ static bool reap(struct recorder *recorder)
 	pid_t pid;
 
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (WIFSIGNALED(status))
+			session_request_dump(recorder->job.session);
 		if (pid != recorder->command || recorder->ended)
 			continue;
 		recorder->ended = true;
@@ -135,102 +132,35 @@ static void wait_for_descendants(struct recorder *recorder)
 	}
 }
 
-static int64_t cpu_ns(const struct rusage *usage)
-{
-	return (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * NS_PER_S +
-	       (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * NS_PER_US;
-}
-
-static struct writer_totals finish_file(const struct recorder *recorder, struct writer *writer)
+static void finish(struct recorder *recorder)
 {
 	const int status = recorder->status;
-	struct rusage ours, theirs;
-	char notes[256];
+	const bool preload_took = atomic_load(&recorder->job.session->processes);
+	char notes[128];
 
-	writer_stop(writer);
-	getrusage(RUSAGE_SELF, &ours);
-	getrusage(RUSAGE_CHILDREN, &theirs);
-	snprintf(notes, sizeof(notes),
-		 "exit_status=%d\nprogram_cpu_ns=%" PRId64 "\nrecorder_cpu_ns=%" PRId64
-		 "\nrecorder_peak_bytes=%ld\n",
-		 WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-		 cpu_ns(&theirs), cpu_ns(&ours), ours.ru_maxrss * 1024);
-	return writer_finish(writer, notes);
+	snprintf(notes, sizeof(notes), "exit_status=%d\nprogram_cpu_ns=%" PRId64 "\n",
+		 WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), cpu_time_ns(RUSAGE_CHILDREN));
+	job_finish(&recorder->job, notes,
+		   preload_took ? "the command used neither libibumad nor libmadtrace, or only in a static or setuid program" :
+				  "the preload did not take. Is the command static or setuid?");
 }
 
-static void summarise(const struct recorder *recorder, struct writer_totals totals)
+int run_recorder(struct record_options *options, const struct inherited_signals *signals, int to_front)
 {
-	const struct record_options *options = recorder->options;
-	struct buffer size = { 0 };
+	struct recorder recorder = { .options = options, .to_front = to_front, .detach_at = NEVER, .give_up_at = NEVER };
 
-	add_size(&size, totals.bytes);
-	if (!atomic_load(&recorder->session->processes))
-		complain("nothing was recorded: the preload did not take. Is %s static or setuid?",
-			 options->command[0]);
-	else if (!totals.records && !totals.lost)
-		complain("nothing was recorded: %s",
-			 options->session.patterns[0] ?
-				 "no site that --enable selects was reached" :
-				 "the command did not use libibumad, or used it only in a static "
-				 "or setuid program");
-	else
-		complain("wrote %" PRIu64 " records to %s (%s)", totals.records, options->path,
-			 buffer_text(&size));
-	if (totals.lost)
-		complain("%" PRIu64 " records were lost", totals.lost);
-	buffer_free(&size);
-}
-
-static void remove_recording(const struct record_options *options, int fd)
-{
-	struct stat state;
-
-	if (!fstat(fd, &state) && S_ISREG(state.st_mode))
-		unlink(options->path);
-}
-
-static struct writer *start_writer(struct recorder *recorder, int fd)
-{
-	const struct record_options *options = recorder->options;
-	char name[SESSION_NAME_MAX];
-
-	recorder->session = session_create(&options->session, name);
-	if (!recorder->session || setenv(SESSION_VARIABLE, name, 1)) {
-		complain("cannot create shared memory: %s", strerror(errno));
-		return NULL;
-	}
-
-	/* Only the program's name: its arguments may hold keys. */
-	struct writer *writer = writer_start(
-		recorder->session, &(struct writer_options){ .fd = fd,
-							     .compression = options->compression,
-							     .program = options->command[0],
-							     .warn = warn });
-
-	if (!writer)
-		complain("%s: %s", options->path, strerror(errno));
-	return writer;
-}
-
-int run_recorder(struct record_options *options, const struct inherited_signals *signals,
-		 int to_front)
-{
-	struct recorder recorder = {
-		.options = options, .to_front = to_front, .detach_at = NEVER, .give_up_at = NEVER
-	};
-	const int fd = add_preload() ? open_recording(options) : -1;
-	struct writer *writer = fd >= 0 ? start_writer(&recorder, fd) : NULL;
-
+	/* Only the program's name is recorded: its arguments may hold keys. */
+	if (!add_preload() || !job_start(&recorder.job, options, options->command[0], geteuid()))
+		return EXIT_FAILURE;
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-	const int error = writer ? start_command(&recorder, signals) : 0;
+	const int error = setenv(SESSION_VARIABLE, recorder.job.session_name, 1) ? errno : start_command(&recorder, signals);
 
-	if (error)
+	if (error) {
 		complain("%s: %s", options->command[0], strerror(error));
-	if (!writer || error) {
-		remove_recording(options, fd);
+		job_abandon(&recorder.job);
 		/* The shell's statuses for a command that cannot be run. */
-		return !writer ? EXIT_FAILURE : error == ENOENT ? 127 : 126;
+		return error == ENOENT ? 127 : 126;
 	}
 	/* Out of reach of whatever is sent to the command's process group. */
 	setsid();
@@ -238,6 +168,6 @@ int run_recorder(struct record_options *options, const struct inherited_signals 
 	let_go_of(STDIN_FILENO);
 	let_go_of(STDOUT_FILENO);
 	wait_for_descendants(&recorder);
-	summarise(&recorder, finish_file(&recorder, writer));
+	finish(&recorder);
 	return EXIT_SUCCESS;
 }

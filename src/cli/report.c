@@ -3,14 +3,12 @@
 
 #include "cli/reading.h"
 #include "output/report_view.h"
-#include "output/sink.h"
 
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct reading reading;
 	struct fabric fabric = { 0 };
 	struct diagnosis diagnosis;
-	struct buffer out = { 0 };
 
 	if (!reading_start(&reading, command, TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_ALL, argc,
 			   argv) ||
@@ -18,10 +16,9 @@ static int run(const struct command *command, int argc, char **argv)
 		return EXIT_FAILURE;
 	diagnose(&diagnosis, &reading.inputs, &fabric, &reading.filter);
 	if (reading.json)
-		add_report_json(&out, &diagnosis, &reading.inputs);
+		add_report_json(&reading.out, &diagnosis, &reading.inputs);
 	else
-		add_report_text(&out, &diagnosis, &reading.inputs, reading.all);
-	sink_close(&out);
+		add_report_text(&reading.out, &diagnosis, &reading.inputs, reading.all);
 
 	const int status = reading_finish(&reading, &fabric);
 

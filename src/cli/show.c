@@ -8,19 +8,18 @@
 struct listing {
 	struct reading reading;
 	struct fabric fabric;
-	struct buffer out;
 };
 
 static void list(void *context, const struct placed_transaction *placed)
 {
 	struct listing *listing = context;
-	const struct reading *reading = &listing->reading;
+	struct reading *reading = &listing->reading;
 
 	if (!filter_takes(&reading->filter, placed->transaction, placed->peer))
 		return;
 	(reading->json ? add_transaction_json : add_transaction_text)(
-		&listing->out, &listing->fabric, placed, reading->verbose);
-	sink_flush_if_full(&listing->out);
+		&reading->out, &listing->fabric, placed, reading->verbose);
+	sink_flush_if_full(&reading->out);
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -28,7 +27,7 @@ static int run(const struct command *command, int argc, char **argv)
 	struct listing listing = { 0 };
 	struct reading *reading = &listing.reading;
 
-	if (!reading_start(reading, command, TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_VERBOSE, argc,
+	if (!reading_start(reading, command, TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_VERBOSE | TAKES_FOLLOW, argc,
 			   argv) ||
 	    !reading_learn_fabric(reading, &listing.fabric))
 		return EXIT_FAILURE;
@@ -37,7 +36,6 @@ static int run(const struct command *command, int argc, char **argv)
 					 .take = list,
 					 .context = &listing },
 		     &reading->inputs);
-	sink_close(&listing.out);
 
 	const int status = reading_finish(reading, &listing.fabric);
 
@@ -50,7 +48,7 @@ const struct command show_command = {
 	.summary = "List each request with its outcome, latency, peer and route",
 	.usage = "[OPTION]... FILE...",
 	.help = "  -v, --verbose      decode every field of the request and the reply\n"
-		"  --json             one JSON object a line\n" TIME_HELP MAD_FILTER_HELP
+		"  --json             one JSON object a line\n" FOLLOW_HELP TIME_HELP MAD_FILTER_HELP
 		"\nExample:\n  madtrace show sweep.mtr --outcome timed_out --node 'leaf*'\n",
 	.run = run,
 };

@@ -44,7 +44,14 @@ struct node {
 	char name[NODE_NAME_SIZE + 1];
 };
 
+/* In the tables below. by_lid is keyed by the LID and the origin, or zero for any origin. */
+struct node_entry {
+	struct table_entry entry;
+	struct node *node;
+};
+
 struct fabric {
+	bool ignores_forwarding;
 	struct node **nodes;
 	uint32_t node_count;
 	struct table by_guid;

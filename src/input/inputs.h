@@ -3,6 +3,8 @@
 #ifndef INPUT_INPUTS_H
 #define INPUT_INPUTS_H
 
+#include <sys/types.h>
+
 #include "store/recording.h"
 
 struct input {
@@ -10,12 +12,18 @@ struct input {
 	struct recording *recording;
 	const struct record *next;
 	bool can_be_reread;
+	ino_t inode;
 };
 
 struct inputs {
 	struct input *files;
 	size_t count;
 	struct input *current; /* the file of the record last returned */
+	struct recording_query query;
+	bool following;
+	int changes; /* an inotify descriptor, while following */
+	void (*before_waiting)(void *context);
+	void *context;
 };
 
 #define FOREACH_INPUT(input, inputs)                                                               \
@@ -25,6 +33,18 @@ struct inputs {
 /* "-" is standard input. On failure it complains, and there is nothing to close. */
 bool inputs_open(struct inputs *inputs, char *const *paths, size_t count);
 void inputs_close(struct inputs *inputs);
+
+/* For one recording that is open already. */
+void inputs_adopt(struct inputs *inputs, struct recording *recording);
+
+/* Has inputs_wait() wait for files that are still being written, after calling `before_waiting`. */
+void inputs_follow(struct inputs *inputs, void (*before_waiting)(void *context), void *context);
+
+/*
+ * After inputs_next() has given NULL: waits up to half a second for more. False if there will be
+ * none: the files are not followed, or they are all finished.
+ */
+bool inputs_wait(struct inputs *inputs);
 
 /* Before the first record. */
 void inputs_select(struct inputs *inputs, const struct recording_query *query);

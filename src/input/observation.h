@@ -18,6 +18,8 @@ enum observation_kind {
 	OBSERVED_OPEN_FAILED,
 	OBSERVED_REGISTRATION_FAILED,
 	OBSERVED_RECORDS_LOST, /* from about now to `lost_until` */
+	OBSERVED_LULL, /* a file that is followed has nothing more for now, and this time has come */
+	OBSERVED_FABRIC, /* `snapshot` has what earlier input, now gone, showed of it */
 };
 
 /* One program's use of one port. */
@@ -56,6 +58,7 @@ struct observation {
 	uint8_t mgmt_class;  /* of a registration */
 	char link_layer[16];
 	const uint8_t *mad; /* at least a header, for the kinds that have one */
+	const uint8_t *snapshot;
 	size_t size;
 };
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/fail.h"
 #include "base/hash.h"
 #include "base/table.h"
@@ -16,6 +17,9 @@ enum {
 
 /* Long enough for any request that began before the end of a period to finish. */
 #define READ_ON_NS (120 * NS_PER_S)
+
+/* A record may wait this long for its chunk. */
+#define WRITE_DELAY_NS (1200 * NS_PER_MS)
 
 /* clang-format off */
 #define FIELDS(X) \
@@ -253,7 +257,7 @@ static void observe_loss(const struct observer *observer, const struct input *in
 {
 	const int64_t last_loss = recording_summary(input->recording)->last_loss;
 
-	if (last_loss == state->last_loss)
+	if (last_loss <= state->last_loss)
 		return;
 	state->last_loss = last_loss;
 	observer->sink(observer->context,
@@ -262,28 +266,55 @@ static void observe_loss(const struct observer *observer, const struct input *in
 					      .lost_until = last_loss + state->wall_offset });
 }
 
-void observe_inputs(struct inputs *inputs, int64_t until, observation_sink *sink, void *context)
+static void observe_fabric(const struct observer *observer, const struct input *input, int64_t steady)
 {
-	struct observer observer = { .sink = sink, .context = context };
-	struct file_state *states = must_allocate(inputs->count, sizeof(*states));
-	struct recording_query query = RECORDING_EVERYTHING;
+	struct observation seen = { .kind = OBSERVED_FABRIC, .steady = steady };
+	uint8_t *snapshot = recording_take_fabric(input->recording, &seen.size);
 
-	/* Earlier chunks cannot be skipped: they name the nodes. */
-	query.channels = 1U << MT_CHANNEL_MAD;
-	query.until = MIN(until, INT64_MAX - READ_ON_NS) + READ_ON_NS;
-	inputs_select(inputs, &query);
+	seen.snapshot = snapshot;
+	if (snapshot)
+		observer->sink(observer->context, &seen);
+	free(snapshot);
+}
+
+/* Until there is no record for now. Returns the time of the last, or `steady` if there is none. */
+static int64_t observe_available(struct observer *observer, struct inputs *inputs, struct file_state *states, int64_t steady)
+{
 	for (const struct record *record; (record = inputs_next(inputs));) {
 		const size_t file = (size_t)(inputs->current - inputs->files);
 		struct file_state *state = &states[file];
 
 		if (!state->started)
-			*state =
-				(struct file_state){ .started = true,
-						     .wall_offset = record->time - record->steady };
-		observe_loss(&observer, inputs->current, state,
-			     record->steady + state->wall_offset);
-		observe_record(&observer, record, file, record->steady + state->wall_offset);
+			*state = (struct file_state){ .started = true, .wall_offset = record->time - record->steady };
+		steady = record->steady + state->wall_offset;
+		observe_fabric(observer, inputs->current, steady);
+		observe_loss(observer, inputs->current, state, steady);
+		observe_record(observer, record, file, steady);
 	}
+	return steady;
+}
+
+void observe_inputs(struct inputs *inputs, int64_t until, observation_sink *sink, void *context)
+{
+	struct observer observer = { .sink = sink, .context = context };
+	struct file_state *states = must_allocate(inputs->count, sizeof(*states));
+	struct recording_query query = RECORDING_EVERYTHING;
+	int64_t latest = 0, latest_read_at = 0;
+
+	/* Earlier chunks cannot be skipped: they name the nodes. */
+	query.channels = 1U << MT_CHANNEL_MAD;
+	query.until = MIN(until, INT64_MAX - READ_ON_NS) + READ_ON_NS;
+	inputs_select(inputs, &query);
+	FOREACH_INPUT(input, inputs)
+		observe_fabric(&observer, input, 0);
+	do {
+		const int64_t before = latest, now = clock_ns(CLOCK_MONOTONIC);
+
+		latest = observe_available(&observer, inputs, states, latest);
+		latest_read_at = latest == before ? latest_read_at : now;
+		if (inputs->following)
+			sink(context, &(struct observation){ .kind = OBSERVED_LULL, .steady = latest + MAX(now - latest_read_at - WRITE_DELAY_NS, 0) });
+	} while (inputs_wait(inputs));
 	while (observer.long_mads.head)
 		finish_long_mad(&observer, (struct long_mad *)observer.long_mads.head);
 	free(states);

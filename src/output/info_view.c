@@ -31,6 +31,7 @@ static const struct note {
 	{ "clock", "clock", NOTE_TEXT },
 	{ "keys", "keys", NOTE_TEXT },
 	{ "notice", "notice", NOTE_TEXT },
+	{ "overwritten", "let go by --ring", NOTE_NUMBER },
 	{ "exit_status", "exit status", NOTE_NUMBER },
 	{ "program_cpu_ns", "program's CPU", NOTE_NANOSECONDS },
 	{ "recorder_cpu_ns", "recorder's CPU", NOTE_NANOSECONDS },
@@ -77,7 +78,7 @@ void describe_recording(struct buffer *out, const struct recording *recording)
 		add_duration(out, number_note(recording, "recorder_cpu_ns"));
 		buffer_add_text(out, " of CPU.");
 	}
-	if (!summary->finished || summary->damaged_bytes)
+	if (!recording_is_complete(summary))
 		buffer_add_text(out, " The file is not complete.");
 }
 
@@ -107,7 +108,7 @@ void add_info_text(struct buffer *out, const struct input *input)
 	add_label(out, "format");
 	buffer_printf(out, "version %u, %" PRIu64 " chunks, ", summary->version, summary->chunks);
 	add_size(out, summary->bytes);
-	buffer_add_text(out, summary->finished && !summary->damaged_bytes ? "" : ", not complete");
+	buffer_add_text(out, recording_is_complete(summary) ? "" : ", not complete");
 	add_label(out, "start");
 	add_time(out, summary->first_time, summary->utc_offset, TIME_MICROSECONDS);
 	buffer_printf(out, " %c%02d:%02d", summary->utc_offset < 0 ? '-' : '+', zone / 60,
@@ -122,7 +123,7 @@ void add_info_text(struct buffer *out, const struct input *input)
 		}
 	}
 	add_label(out, "lost records");
-	buffer_add_decimal(out, summary->dropped + summary->destroyed);
+	buffer_add_decimal(out, recording_lost(summary));
 	FOREACH(note, notes)
 		if (recording_note(input->recording, note->key))
 			add_note_text(out, input->recording, note);
@@ -139,11 +140,11 @@ void add_info_json(struct buffer *out, const struct input *input)
 	json_unsigned(out, "bytes", summary->bytes);
 	json_unsigned(out, "chunks", summary->chunks);
 	json_bool(out, "complete",
-		  summary->finished && !summary->damaged_bytes && !summary->destroyed);
+		  recording_is_complete(summary));
 	json_time(out, "start", summary->first_time);
 	json_time(out, "end", summary->last_time);
 	json_unsigned(out, "records", count_records(summary));
-	json_unsigned(out, "lost_records", summary->dropped + summary->destroyed);
+	json_unsigned(out, "lost_records", recording_lost(summary));
 	json_unsigned(out, "damaged_bytes", summary->damaged_bytes);
 	json_open(out, "channels", '{');
 	for (size_t channel = 0; channel < MT_CHANNEL_COUNT; channel++) {

@@ -74,6 +74,8 @@ void add_log_text(struct buffer *out, const struct record *record)
 	buffer_add_char(out, ' ');
 	buffer_add_text(out, *schema->name ? schema->name : schema->function);
 	buffer_add_text(out, ": ");
+	if (record->connection && buffer_room(out, CONNECTION_TEXT_MAX))
+		buffer_end_at(out, connection_put_text(record->connection, out->data + out->size));
 	add_message(out, record);
 	buffer_add_char(out, '\n');
 }
@@ -105,6 +107,17 @@ static void add_if_set(struct buffer *out, const char *key, const char *text)
 		json_string(out, key, text);
 }
 
+static void add_connection_json(struct buffer *out, const struct mt_connection *connection)
+{
+	json_open(out, "context", '{');
+	json_string(out, "name", connection->name);
+	json_string(out, "source", connection->source);
+	json_string(out, "destination", connection->destination);
+	json_string(out, "device", connection->device);
+	json_if_known(out, "port", connection->port);
+	json_close(out, '}');
+}
+
 void add_log_json(struct buffer *out, const struct record *record)
 {
 	const struct mt_schema *schema = record_schema(record);
@@ -124,6 +137,8 @@ void add_log_json(struct buffer *out, const struct record *record)
 
 	add_message(out, record);
 	json_end_string(out, start);
+	if (record->connection)
+		add_connection_json(out, record->connection);
 	if (*schema->name) {
 		json_open(out, "fields", '{');
 		for (uint32_t i = 0; i < schema->field_count; i++)

@@ -29,6 +29,19 @@ static void advance(struct chunk_reader *reader, size_t size)
 	reader->offset += size;
 }
 
+static ssize_t read_source(struct chunk_source *source, void *to, size_t room)
+{
+	if (source->sequel < 0)
+		return read(source->fd, to, room);
+	if (!source->size)
+		return read(source->sequel, to, room);
+
+	const ssize_t count = read(source->fd, to, MIN(room, source->size));
+
+	source->size -= (size_t)MAX(count, 0);
+	return count;
+}
+
 /* Whether `size` bytes could be made available. */
 static bool fill(struct chunk_reader *reader, size_t size)
 {
@@ -40,7 +53,7 @@ static bool fill(struct chunk_reader *reader, size_t size)
 	while (available(reader) < size && !reader->error) {
 		const size_t room = size - available(reader) + READ_AHEAD;
 		char *to = buffer_room(&reader->window, room);
-		const ssize_t count = to ? read(reader->fd, to, room) : -1;
+		const ssize_t count = to ? read_source(&reader->source, to, room) : -1;
 
 		if (!count)
 			break;
@@ -115,9 +128,9 @@ static const char *read_file_header(struct chunk_reader *reader)
 	return NULL;
 }
 
-const char *chunk_reader_start(struct chunk_reader *reader, int fd)
+const char *chunk_reader_start(struct chunk_reader *reader, struct chunk_source source)
 {
-	*reader = (struct chunk_reader){ .fd = fd, .version = MTR_VERSION };
+	*reader = (struct chunk_reader){ .source = source, .version = MTR_VERSION };
 
 	const char *problem = read_file_header(reader);
 
@@ -144,6 +157,7 @@ static void accept_chunk(struct chunk_reader *reader, const struct mtr_chunk_hea
 	reader->records = before + chunk->records;
 	reader->destroyed_at_end = 0;
 	reader->finished = chunk->flags & MTR_CHUNK_LAST;
+	reader->rotated = chunk->flags & MTR_CHUNK_ROTATED;
 	advance(reader, sizeof(*header) + span_size(&chunk->payload));
 }
 
@@ -168,13 +182,32 @@ bool chunk_reader_next(struct chunk_reader *reader, struct chunk *chunk)
 			accept_chunk(reader, &header, chunk);
 			return true;
 		}
+		if (reader->is_growing && available(reader) < sizeof(header) + le32toh(header.payload_size))
+			return false;
 		reader->destroyed_at_end += le32toh(header.records);
 	}
-	skip_damage(reader, available(reader));
+	if (!reader->is_growing)
+		skip_damage(reader, available(reader));
 	return false;
 }
 
 void chunk_reader_release(struct chunk_reader *reader)
 {
+	close(reader->source.fd);
+	if (reader->source.sequel >= 0)
+		close(reader->source.sequel);
 	buffer_free(&reader->window);
+}
+
+const void *payload_next_section(struct span *payload, struct mtr_section_header *header)
+{
+	const struct span bytes = span_take(payload, sizeof(*header));
+
+	if (payload->overrun)
+		return NULL;
+	memcpy(header, bytes.at, sizeof(*header));
+
+	const struct span stored = span_take(payload, le32toh(header->stored_size));
+
+	return payload->overrun ? NULL : stored.at;
 }

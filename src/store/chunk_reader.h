@@ -20,8 +20,22 @@ struct chunk {
 	struct span payload;
 };
 
-struct chunk_reader {
+/* A file; or its first `size` bytes and then another. The reader closes both. */
+struct chunk_source {
 	int fd;
+	int sequel; /* or -1 */
+	uint64_t size;
+};
+
+static inline struct chunk_source chunk_source_of(int fd)
+{
+	return (struct chunk_source){ .fd = fd, .sequel = -1 };
+}
+
+struct chunk_reader {
+	struct chunk_source source;
+	bool is_growing; /* so a chunk that is not whole yet is no damage */
+	bool rotated;
 	struct buffer window; /* bytes read, of which the first `used` are done with */
 	size_t used;
 	uint64_t offset; /* in the file, of the first byte not yet used */
@@ -35,11 +49,14 @@ struct chunk_reader {
 };
 
 /* Reads the file's header. Returns NULL, or what is wrong with the file. */
-const char *chunk_reader_start(struct chunk_reader *reader, int fd);
+const char *chunk_reader_start(struct chunk_reader *reader, struct chunk_source source);
 
 /* False at the end. The payload is good until the next call. */
 bool chunk_reader_next(struct chunk_reader *reader, struct chunk *chunk);
 
 void chunk_reader_release(struct chunk_reader *reader);
+
+/* Takes the next section from a chunk's payload. Returns its stored bytes, or NULL. */
+const void *payload_next_section(struct span *payload, struct mtr_section_header *header);
 
 #endif

@@ -11,7 +11,7 @@
  * the first chunk no page is faulted in. No one record can take the margin.
  */
 enum {
-	POOL_FULL = 6 * MIB,
+	POOL_FULL = ENCODER_FULL,
 	POOL_MARGIN = 1 * MIB,
 	BLOCK_FIRST = 32,
 	BLOCK_LARGEST = 32 * KIB,
@@ -38,7 +38,11 @@ struct lane {
 	int64_t first_time;
 	uint32_t records;
 	uint32_t column_count;
+	uint32_t context; /* its place in `contexts`, counted from 1; or zero */
 	uint16_t channel;
+	struct stream contexts;
+	uint32_t contexts_size;
+	uint32_t *context_places; /* by slot */
 	struct mtr_thread thread;
 	struct column *columns;
 	struct column **columns_end;
@@ -69,6 +73,7 @@ struct encoder_thread {
 
 struct encoder {
 	size_t used;
+	uint32_t channels;
 	uint8_t *pool;
 	encoder_lookup *lookup;
 	void *context;
@@ -105,13 +110,19 @@ void encoder_destroy(struct encoder *encoder)
 void encoder_reset(struct encoder *encoder)
 {
 	encoder->used = 0;
+	encoder->channels = 0;
 	encoder->lanes = NULL;
 	encoder->lanes_end = &encoder->lanes;
 }
 
-bool encoder_is_full(const struct encoder *encoder)
+size_t encoder_size(const struct encoder *encoder)
 {
-	return encoder->used >= POOL_FULL;
+	return encoder->used;
+}
+
+uint32_t encoder_channels(const struct encoder *encoder)
+{
+	return encoder->channels;
 }
 
 uint32_t encoder_records(const struct encoder *encoder)
@@ -190,6 +201,7 @@ static struct lane *lane_for(struct encoder *encoder, struct encoder_thread *thr
 	lane = thread->lanes[channel] = take_zeroed(encoder, sizeof(*lane));
 	lane->thread = thread->identity;
 	lane->channel = channel;
+	encoder->channels |= 1U << channel;
 	lane->time = lane->first_time = time / time_unit(channel);
 	lane->columns_end = &lane->columns;
 	*encoder->lanes_end = lane;
@@ -233,7 +245,7 @@ static __attribute__((noinline)) struct column *add_column(struct encoder *encod
 		take_zeroed(encoder, sizeof(*column) + definition->words * sizeof(uint64_t));
 
 	column->lane = lane;
-	column->index = lane->column_count++;
+	column->index = ++lane->column_count;
 	column->words = definition->words;
 	column->has_tail = definition->has_tail;
 	column->site = site;
@@ -247,50 +259,134 @@ static __attribute__((noinline)) struct column *add_column(struct encoder *encod
 	return column;
 }
 
-static inline void add_entry(struct encoder *encoder, struct column *column, const uint8_t *entry)
+static uint32_t place_of_context(struct encoder *encoder, struct lane *lane, const struct encoder_record *record)
 {
-	const size_t words = column->words;
-	uint8_t *control = stream_room(encoder, &column->control, words);
-	uint8_t *deltas = stream_room(encoder, &column->deltas, words * 8);
+	if (!record->context)
+		return 0;
+	if (!lane->context_places)
+		lane->context_places = take_zeroed(encoder, ENCODER_CONTEXT_SLOTS * sizeof(uint32_t));
 
-	for (size_t i = 0; i < words; i++)
-		control[i] = delta_encode(column->previous + i * 8, entry + i * 8, &deltas);
-	column->control.at = control + words;
-	column->deltas.at = deltas;
+	uint32_t *place = &lane->context_places[record->context - 1];
+
+	if (!*place) {
+		uint8_t *start = stream_room(encoder, &lane->contexts, VARINT_MAX + record->description.size);
+
+		lane->contexts.at = mempcpy(put_varint(start, record->description.size), record->description.data, record->description.size);
+		*place = lane->contexts_size + 1;
+		lane->contexts_size += (uint32_t)(lane->contexts.at - start);
+	}
+	return *place;
 }
 
-static inline void add_tail(struct encoder *encoder, struct column *column, const uint8_t *tail,
-			    uint32_t size)
+void encoder_forget_context(struct encoder_thread *thread, uint32_t slot)
 {
-	uint8_t *to = put_varint(stream_room(encoder, &column->tails, VARINT_MAX + size), size);
-
-	column->tails.at = mempcpy(to, tail, size);
+	for (size_t channel = 0; channel < MT_CHANNEL_COUNT; channel++)
+		if (thread->lanes[channel] && thread->lanes[channel]->context_places)
+			thread->lanes[channel]->context_places[slot - 1] = 0;
 }
 
-bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, uint32_t site,
-		 int64_t time, const uint8_t *payload, uint32_t size)
+static inline bool has_room(const struct stream *stream, size_t room)
 {
-	struct column *column = site < thread->site_limit ? thread->by_site[site] : NULL;
+	return (size_t)(stream->end - stream->at) >= room;
+}
 
-	if (!column)
-		column = add_column(encoder, thread, site, time, size);
-	if (!column || !size_fits(column->words, column->has_tail, size))
-		return false;
+/* Short tails are copied as one block, which is faster than an exact copy. */
+static inline size_t tail_room(size_t size)
+{
+	return VARINT_MAX + size + ENCODER_READ_PAST;
+}
 
+/* Every stream must have room. */
+static inline __attribute__((always_inline)) void append(struct column *column, int64_t time, const uint8_t *payload, size_t size, bool may_read_past)
+{
 	struct lane *lane = column->lane;
-	const size_t entry_size = column->words * sizeof(uint64_t);
+	const size_t words = column->words, tail_size = size - words * 8;
+	uint8_t *control = column->control.at, *deltas = column->deltas.at;
 
 	if (time_unit(lane->channel) != 1)
 		time /= NS_PER_US;
-	stream_add_varint(encoder, &lane->sites, column->index);
-	stream_add_varint(encoder, &lane->times, (uint64_t)(time - lane->time));
+
+	const uint64_t elapsed = (uint64_t)(time - lane->time);
+
 	lane->time = time;
 	lane->records++;
-	if (entry_size)
-		add_entry(encoder, column, payload);
+	lane->sites.at = put_varint(lane->sites.at, column->index);
+	lane->times.at = put_varint(lane->times.at, elapsed);
+	if (words) {
+		for (size_t i = 0; i < words; i++)
+			control[i] = delta_encode(column->previous + i * 8, payload + i * 8, &deltas);
+		column->control.at = control + words;
+		column->deltas.at = deltas;
+	}
+	if (column->has_tail) {
+		uint8_t *to = put_varint(column->tails.at, tail_size);
+
+		column->tails.at = to + tail_size;
+		if (may_read_past && tail_size <= ENCODER_READ_PAST)
+			memcpy(to, payload + words * 8, ENCODER_READ_PAST);
+		else
+			memcpy(to, payload + words * 8, tail_size);
+	}
+}
+
+bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, const struct encoder_record *record)
+{
+	struct column *column = record->site < thread->site_limit ? thread->by_site[record->site] : NULL;
+
+	if (!column)
+		column = add_column(encoder, thread, record->site, record->time, record->size);
+	if (!column || !size_fits(column->words, column->has_tail, record->size))
+		return false;
+
+	struct lane *lane = column->lane;
+	const uint32_t context = place_of_context(encoder, lane, record);
+
+	if (context != lane->context) {
+		stream_add_varint(encoder, &lane->sites, MTR_CONTEXT_CHANGE);
+		stream_add_varint(encoder, &lane->sites, lane->context = context);
+	}
+	stream_room(encoder, &lane->sites, VARINT_MAX);
+	stream_room(encoder, &lane->times, VARINT_MAX);
+	stream_room(encoder, &column->control, column->words);
+	stream_room(encoder, &column->deltas, column->words * sizeof(uint64_t));
 	if (column->has_tail)
-		add_tail(encoder, column, payload + entry_size, size - (uint32_t)entry_size);
+		stream_room(encoder, &column->tails, tail_room(record->size - column->words * 8));
+	append(column, record->time, record->payload, record->size, false);
 	return true;
+}
+
+static inline bool needs_only_appending(const struct column *column, uint32_t size)
+{
+	const struct lane *lane = column->lane;
+	const size_t entry_size = column->words * sizeof(uint64_t);
+
+	return size_fits(column->words, column->has_tail, size) && !lane->context && has_room(&lane->sites, VARINT_MAX) &&
+	       has_room(&lane->times, VARINT_MAX) && has_room(&column->control, column->words) && has_room(&column->deltas, entry_size) &&
+	       (!column->has_tail || has_room(&column->tails, tail_room(size - entry_size)));
+}
+
+size_t encoder_add_many(struct encoder_thread *thread, const uint8_t *records, size_t size, const struct tick_line *line, int64_t *time)
+{
+	const struct tick_line clock = *line;
+	const uint8_t *at = records, *end = records + size;
+	struct column *const *const by_site = thread->by_site;
+	const uint32_t site_limit = thread->site_limit;
+	int64_t latest = *time;
+
+	while ((size_t)(end - at) >= sizeof(struct staged_record)) {
+		const volatile struct staged_record *shared = (const struct staged_record *)at;
+		const uint32_t site = shared->site, payload_size = shared->size;
+		const size_t stride = sizeof(*shared) + ALIGN8((size_t)payload_size);
+		struct column *column = site < site_limit ? by_site[site] : NULL;
+
+		if (!column || stride > (size_t)(end - at) || !needs_only_appending(column, payload_size))
+			break;
+		latest = tick_line_ns(&clock, shared->ticks, latest);
+		append(column, latest, at + sizeof(*shared), payload_size, true);
+		at += stride;
+	}
+	*time = latest;
+	return (size_t)(at - records);
 }
 
 static void write_stream_size(struct buffer *out, struct stream *stream)
@@ -351,6 +447,7 @@ static void describe_lane(const struct encoder *encoder, struct lane *lane, stru
 	buffer_add_varint(out, lane->thread.tid);
 	buffer_add_varint(out, lane->thread.handle);
 	buffer_add_varint(out, (uint64_t)lane->first_time);
+	write_stream_size(out, &lane->contexts);
 	write_stream_size(out, &lane->sites);
 	write_stream_size(out, &lane->times);
 	buffer_add_varint(out, lane->column_count);
@@ -365,7 +462,9 @@ static void describe_lane(const struct encoder *encoder, struct lane *lane, stru
 static void write_streams(const struct lane *lane, enum mtr_stream kind, struct buffer *out)
 {
 	if (kind < MTR_STREAM_CONTROL) {
-		write_stream(out, kind == MTR_STREAM_SITES ? &lane->sites : &lane->times);
+		const struct stream *streams[] = { &lane->contexts, &lane->sites, &lane->times };
+
+		write_stream(out, streams[kind]);
 		return;
 	}
 	FOREACH_COLUMN(column, lane) {

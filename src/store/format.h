@@ -14,8 +14,8 @@
 enum {
 	MTR_VERSION = 1,
 	MTR_MAGIC_SIZE = 8,
-	MTR_ENTRY_MAX = 4096,
-	MTR_RECORD_MAX = 16 * KIB, /* entry and tail together */
+	MTR_ENTRY_MAX = MT_ENTRY_MAX,
+	MTR_RECORD_MAX = MT_RECORD_MAX,
 	MTR_SECTION_MAX = 16 * MIB,
 	MTR_CHUNK_MAX = 20 * MIB,
 };
@@ -29,6 +29,8 @@ struct mtr_file_header {
 
 enum mtr_chunk_flag {
 	MTR_CHUNK_LAST = 0x1, /* the writer finished the file */
+	MTR_CHUNK_ROTATED = 0x2, /* and went on in another */
+	MTR_CHUNK_AFTER_GAP = 0x4, /* a flight recorder let earlier records go */
 };
 
 struct mtr_chunk_header {
@@ -48,7 +50,8 @@ struct mtr_chunk_header {
 
 /* Kinds below MT_CHANNEL_COUNT hold the records of that channel. */
 enum {
-	MTR_SECTION_NOTES = 0xff
+	MTR_SECTION_FABRIC = 0xfe,
+	MTR_SECTION_NOTES = 0xff,
 };
 
 enum mtr_codec {
@@ -67,12 +70,18 @@ struct mtr_section_header {
 
 /* The streams of a section, in the order in which they are stored. */
 enum mtr_stream {
-	MTR_STREAM_SITES, /* these two belong to a lane... */
+	MTR_STREAM_CONTEXTS, /* these three belong to a lane... */
+	MTR_STREAM_SITES,
 	MTR_STREAM_TIMES,
 	MTR_STREAM_CONTROL, /* ...and these three to a column */
 	MTR_STREAM_DELTAS,
 	MTR_STREAM_TAILS,
 	MTR_STREAM_COUNT,
+};
+
+/* In the site stream, where columns count from 1: the lane's context changes. */
+enum {
+	MTR_CONTEXT_CHANGE = 0
 };
 
 /* A variable field's place in the entry holds its length, with this bit if it was cut. */

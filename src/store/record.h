@@ -3,7 +3,7 @@
 #ifndef STORE_RECORD_H
 #define STORE_RECORD_H
 
-#include "base/bytes.h"
+#include "store/connection.h"
 #include "store/definition.h"
 #include "store/format.h"
 
@@ -21,6 +21,7 @@ struct record {
 	uint32_t tail_size;
 	struct record_site *site;
 	const struct mtr_thread *thread;
+	const struct mt_connection *connection; /* or NULL */
 	const uint8_t *entry; /* 8 bytes may be read at any offset within it */
 	const uint8_t *tail;
 };

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "store/section.h"
 
@@ -26,6 +25,8 @@ struct recording {
 	struct recording_query query;
 	struct chunk_reader chunks;
 	struct recording_summary summary;
+	uint8_t *fabric;
+	size_t fabric_size;
 	struct buffer notes; /* key=value, each ended by a null */
 };
 
@@ -115,6 +116,23 @@ static void keep_notes(struct recording *recording, const struct mtr_section_hea
 	free(text);
 }
 
+/* A later snapshot has all that an earlier one had. */
+static void keep_fabric(struct recording *recording, const struct mtr_section_header *header, const void *stored)
+{
+	free(recording->fabric);
+	recording->fabric = section_unpack(header, stored);
+	recording->fabric_size = le32toh(header->raw_size);
+}
+
+uint8_t *recording_take_fabric(struct recording *recording, size_t *size)
+{
+	uint8_t *fabric = recording->fabric;
+
+	recording->fabric = NULL;
+	*size = recording->fabric_size;
+	return fabric;
+}
+
 static bool is_wanted(const struct recording *recording, const struct mtr_section_header *header)
 {
 	const struct recording_query *query = &recording->query;
@@ -125,19 +143,7 @@ static bool is_wanted(const struct recording *recording, const struct mtr_sectio
 	       chunk->first_time + chunk->wall_offset <= query->until;
 }
 
-/* The next section's stored bytes, or NULL. */
-static const void *next_section(struct span *payload, struct mtr_section_header *header)
-{
-	const struct span bytes = span_take(payload, sizeof(*header));
 
-	if (payload->overrun)
-		return NULL;
-	memcpy(header, bytes.at, sizeof(*header));
-
-	const struct span stored = span_take(payload, le32toh(header->stored_size));
-
-	return payload->overrun ? NULL : stored.at;
-}
 
 static void summarise_chunk(struct recording *recording)
 {
@@ -152,12 +158,14 @@ static void summarise_chunk(struct recording *recording)
 	}
 	summary->last_time = MAX(summary->last_time, chunk->last_time + chunk->wall_offset);
 	summary->dropped += chunk->lost;
-	if (chunk->lost || chunk->destroyed)
+	if (chunk->lost || chunk->destroyed || chunk->flags & MTR_CHUNK_AFTER_GAP)
 		count_destroyed(recording, chunk->destroyed,
 				chunk->lost ? chunk->last_time : chunk->first_time);
-	for (const void *stored; (stored = next_section(&payload, &header));) {
+	for (const void *stored; (stored = payload_next_section(&payload, &header));) {
 		if (header.kind == MTR_SECTION_NOTES)
 			keep_notes(recording, &header, stored);
+		if (header.kind == MTR_SECTION_FABRIC)
+			keep_fabric(recording, &header, stored);
 		if (header.kind >= MT_CHANNEL_COUNT)
 			continue;
 		summary->records[header.kind] += le32toh(header.records);
@@ -173,13 +181,21 @@ static void look_ahead(struct recording *recording)
 	recording->has_ahead = chunk_reader_next(&recording->chunks, &recording->ahead);
 	if (recording->has_ahead)
 		summarise_chunk(recording);
-	else
+	else if (!chunks->is_growing)
 		summary->destroyed += chunks->destroyed_at_end;
 	summary->bytes = chunks->offset;
 	summary->damaged_bytes = chunks->damaged_bytes;
 	summary->first_damage = chunks->first_damage;
 	summary->error = chunks->error;
 	summary->finished = chunks->finished;
+	summary->rotated = chunks->rotated;
+}
+
+void recording_follow(struct recording *recording)
+{
+	recording->chunks.is_growing = true;
+	if (!recording->has_ahead)
+		look_ahead(recording);
 }
 
 static void open_chunk(struct recording *recording)
@@ -187,7 +203,7 @@ static void open_chunk(struct recording *recording)
 	struct span payload = recording->ahead.payload;
 	struct mtr_section_header header;
 
-	for (const void *stored; (stored = next_section(&payload, &header));)
+	for (const void *stored; (stored = payload_next_section(&payload, &header));)
 		if (header.kind < MT_CHANNEL_COUNT && is_wanted(recording, &header))
 			open_section(recording, &header, stored);
 	look_ahead(recording);
@@ -244,16 +260,16 @@ const struct record *recording_next(struct recording *recording)
 	}
 }
 
-struct recording *recording_open(int fd, const char **problem)
+struct recording *recording_open(struct chunk_source source, const char **problem)
 {
 	struct recording *recording = calloc(1, sizeof(*recording));
 
 	if (!recording) {
 		*problem = strerror(ENOMEM);
-		close(fd);
+		chunk_reader_release(&(struct chunk_reader){ .source = source });
 		return NULL;
 	}
-	*problem = chunk_reader_start(&recording->chunks, fd);
+	*problem = chunk_reader_start(&recording->chunks, source);
 	if (!*problem) {
 		recording->query = RECORDING_EVERYTHING;
 		recording->summary.version = recording->chunks.version;
@@ -274,7 +290,7 @@ void recording_close(struct recording *recording)
 		else
 			retire_first_lane(recording);
 	}
-	close(recording->chunks.fd);
+	free(recording->fabric);
 	chunk_reader_release(&recording->chunks);
 	buffer_free(&recording->notes);
 	free(recording->heap);

@@ -32,16 +32,27 @@ struct recording_summary {
 	uint64_t first_damage;
 	int error; /* the errno of a failed read */
 	bool finished;
+	bool rotated; /* the recording goes on in another file */
 	int64_t first_time; /* nanoseconds since 1970 */
 	int64_t last_time;
 	int32_t utc_offset;
 	int64_t last_loss; /* the steady time up to which records may be missing */
 };
 
+static inline uint64_t recording_lost(const struct recording_summary *summary)
+{
+	return summary->dropped + summary->destroyed;
+}
+
+static inline bool recording_is_complete(const struct recording_summary *summary)
+{
+	return summary->finished && !summary->damaged_bytes && !summary->destroyed && !summary->error;
+}
+
 struct recording;
 
-/* Takes over `fd`. On failure returns NULL and says what is wrong in *problem. */
-struct recording *recording_open(int fd, const char **problem);
+/* Takes over the source. On failure returns NULL and says what is wrong in *problem. */
+struct recording *recording_open(struct chunk_source source, const char **problem);
 void recording_close(struct recording *recording);
 
 /* Call it before the first record, or not at all. */
@@ -49,6 +60,12 @@ void recording_select(struct recording *recording, const struct recording_query 
 
 /* NULL at the end. The record is good until the next call. */
 const struct record *recording_next(struct recording *recording);
+
+/* For a file that is still being written. After recording_next() gives NULL, call it to look again. */
+void recording_follow(struct recording *recording);
+
+/* A snapshot of the fabric that has been met since the last call, to be freed; or NULL. */
+uint8_t *recording_take_fabric(struct recording *recording, size_t *size);
 
 const struct recording_summary *recording_summary(const struct recording *recording);
 

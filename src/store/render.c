@@ -106,6 +106,9 @@ static void compile_conversion(struct step *step, struct argument_list *argument
 		step->literal_size = (uint32_t)(conversion->end - step->literal);
 		return;
 	}
+	/* An event's format is not checked by the compiler: %u and %x show a whole field. */
+	if (*arguments->schema->name && conversion->size == sizeof(int) && is_integer(step->field))
+		step->conversion.size = (uint8_t)MAX(step->field->size, sizeof(int));
 	step->action = choose_action(step);
 	step->least_digits = (uint32_t)MAX(conversion->width, 1);
 	step->alphabet = conversion->letter == 'X' ? HEX_UPPER : HEX_LOWER;

@@ -100,6 +100,7 @@ static bool read_lane(struct section *section, struct span *input, struct sectio
 	lane->thread.tid = (uint32_t)span_varint(input);
 	lane->thread.handle = (uint32_t)span_varint(input);
 	lane->steady = span_varint(input) * section->time_unit;
+	lane->contexts = read_stream_size(section, input);
 	lane->sites = read_stream_size(section, input);
 	lane->times = read_stream_size(section, input);
 
@@ -140,7 +141,9 @@ static void place(struct span *stream, struct span *input)
 
 static void place_streams(struct section_lane *lane, enum mtr_stream kind, struct span *input)
 {
-	if (kind == MTR_STREAM_SITES) {
+	if (kind == MTR_STREAM_CONTEXTS) {
+		place(&lane->contexts, input);
+	} else if (kind == MTR_STREAM_SITES) {
 		place(&lane->sites, input);
 	} else if (kind == MTR_STREAM_TIMES) {
 		place(&lane->times, input);
@@ -186,6 +189,21 @@ struct section *section_open(const struct chunk *chunk, const struct mtr_section
 		return section;
 	section_close(section);
 	return NULL;
+}
+
+uint64_t lane_change_context(struct section_lane *lane)
+{
+	const uint64_t place_from_one = span_varint(&lane->sites);
+	struct span contexts = lane->contexts;
+
+	lane->connection = NULL;
+	if (place_from_one) {
+		span_take(&contexts, place_from_one - 1);
+		if (!connection_decode(span_take(&contexts, span_varint(&contexts)), &lane->current) || contexts.overrun)
+			return 0;
+		lane->connection = &lane->current;
+	}
+	return span_varint(&lane->sites);
 }
 
 void section_close(struct section *section)

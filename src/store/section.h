@@ -23,11 +23,14 @@ struct section_lane {
 	uint64_t order;	 /* breaks ties between lanes; the caller's to set */
 	uint32_t left;
 	uint32_t column_count;
+	const struct mt_connection *connection; /* the one below, or NULL */
 	struct span sites;
 	struct span times;
 	struct section_column *columns;
 	struct section *section;
 	struct mtr_thread thread;
+	struct span contexts;
+	struct mt_connection current;
 };
 
 struct section {
@@ -52,6 +55,9 @@ struct section *section_open(const struct chunk *chunk, const struct mtr_section
 			     const void *stored);
 void section_close(struct section *section);
 
+/* Reads a change of context, and returns the number of the column that follows it; zero if bad. */
+uint64_t lane_change_context(struct section_lane *lane);
+
 static inline bool column_decode_entry(struct section_column *column)
 {
 	const size_t words = column->words;
@@ -72,7 +78,8 @@ static inline bool column_decode_entry(struct section_column *column)
 static inline bool lane_decode(struct section_lane *lane, struct record *record)
 {
 	const struct section *section = lane->section;
-	const uint64_t index = span_varint(&lane->sites);
+	const uint64_t number = span_varint(&lane->sites);
+	const uint64_t index = (number == MTR_CONTEXT_CHANGE ? lane_change_context(lane) : number) - 1;
 
 	if (index >= lane->column_count || lane->sites.overrun || lane->steady > section->last_time)
 		return false;
@@ -96,6 +103,7 @@ static inline bool lane_decode(struct section_lane *lane, struct record *record)
 	record->utc_offset = section->utc_offset;
 	record->site = column->site;
 	record->thread = &lane->thread;
+	record->connection = lane->connection;
 	record->entry = column->entry;
 	if (--lane->left)
 		lane->steady += span_varint(&lane->times) * section->time_unit;

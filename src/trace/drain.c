@@ -21,13 +21,14 @@ static const struct definition *look_up(void *context, uint32_t site)
 	return drain->definitions[site];
 }
 
-struct drain *drain_create(struct session *session)
+struct drain *drain_create(struct session *session, bool holds_room)
 {
 	struct drain *drain = calloc(1, sizeof(*drain));
 
 	if (!drain)
 		return NULL;
 	drain->session = session;
+	drain->holds_room = holds_room;
 	drain->encoder = encoder_create(look_up, drain);
 	if (!drain->encoder) {
 		free(drain);
@@ -36,6 +37,31 @@ struct drain *drain_create(struct session *session)
 	tick_scale_start(&drain->scale, session->counts_cycles);
 	drain->start_time = drain->scale.now.ns;
 	return drain;
+}
+
+static void notice_new_rings(struct drain *drain)
+{
+	const uint32_t used = atomic_load(&drain->session->rings_used);
+
+	for (; drain->ring_count < MIN(used, RING_COUNT); drain->ring_count++)
+		drain->rings[drain->ring_count].time = drain->start_time;
+}
+
+void drain_resume(struct drain *drain, const struct tick_scale *scale, bool frozen)
+{
+	drain->scale = *scale;
+	drain->scale.now.least_age = frozen ? -TICK_AGE_MAX : 0;
+	/* The checkpoint may come from a damaged file, and a time must not overflow. */
+	if (!(scale->now.ns_per_tick > 0 && scale->now.ns_per_tick <= 1000) || scale->now.ns < 0 || scale->now.ns > INT64_MAX / 4) {
+		drain->scale.now.ns_per_tick = 1;
+		drain->scale.now.ns = 0;
+	}
+	drain->start_time = 0;
+	notice_new_rings(drain);
+	for (uint32_t i = 0; i < drain->ring_count; i++) {
+		drain->rings[i].tail = atomic_load(&drain->session->rings[i].tail) & ~7U;
+		drain->rings[i].time = MIN(MAX(drain->session->rings[i].time, 0), drain->scale.now.ns);
+	}
 }
 
 void drain_destroy(struct drain *drain)
@@ -48,105 +74,147 @@ void drain_destroy(struct drain *drain)
 
 void drain_heartbeat(void *drain)
 {
-	atomic_fetch_add_explicit(&((struct drain *)drain)->session->heartbeat, 1,
-				  memory_order_relaxed);
+	atomic_fetch_add_explicit(&((struct drain *)drain)->session->heartbeat, 1, memory_order_relaxed);
 }
 
 bool drain_look(struct drain *drain)
 {
-	const uint32_t used = atomic_load(&drain->session->rings_used);
 	bool any = false;
 
-	for (; drain->ring_count < MIN(used, RING_COUNT); drain->ring_count++)
-		drain->rings[drain->ring_count].time = drain->start_time;
+	notice_new_rings(drain);
 	for (uint32_t i = 0; i < drain->ring_count; i++) {
 		struct ring_reader *reader = &drain->rings[i];
 
-		reader->head =
-			atomic_load_explicit(&drain->session->rings[i].head, memory_order_acquire) &
-			~7U;
+		reader->head = atomic_load_explicit(&drain->session->rings[i].head, memory_order_acquire) & ~7U;
 		any |= reader->head != reader->tail;
 	}
 	/* After the heads, so that every record seen is older than the anchor. */
-	tick_scale_update(&drain->scale);
+	if (!drain->scale.now.least_age)
+		tick_scale_update(&drain->scale);
 	drain_heartbeat(drain);
 	return any;
 }
 
-static bool take_record(struct drain *drain, struct ring_reader *reader,
-			const struct ring_record *header, const uint8_t *payload)
+static void count_malformed(struct drain *drain)
 {
-	if (header->site == SITE_THREAD) {
-		memcpy(&reader->identity, payload, MIN(header->size, sizeof(reader->identity)));
+	atomic_fetch_add(&drain->session->lost, 1);
+}
+
+static struct context_slot *context_slot(struct drain *drain, uint32_t index, uint32_t slot)
+{
+	return &ring_memory(drain->session, index)->contexts[slot - 1];
+}
+
+static void take_description(struct drain *drain, uint32_t index, uint32_t slot, const uint8_t *payload, uint32_t size)
+{
+	struct ring_reader *reader = &drain->rings[index];
+	struct context_slot *kept = context_slot(drain, index, slot);
+
+	struct mt_connection connection;
+
+	size = MIN(size, CONNECTION_MAX);
+	kept->size = connection_decode(span_of(memcpy(kept->bytes, payload, size), size), &connection) ? size : 0;
+	if (reader->thread)
+		encoder_forget_context(reader->thread, slot);
+}
+
+/* Any record that the encoder has left alone. False if it is malformed. */
+static bool take_other(struct drain *drain, uint32_t index, struct staged_record header, const uint8_t *payload)
+{
+	struct ring *ring = &drain->session->rings[index];
+	struct ring_reader *reader = &drain->rings[index];
+	const uint32_t slot = header.site >> RING_CONTEXT_SHIFT, site = header.site & ((1U << RING_CONTEXT_SHIFT) - 1);
+
+	if (slot > CONTEXT_SLOTS || (site == SITE_CONTEXT && !slot))
+		return false;
+	if (site == SITE_THREAD) {
+		memcpy(&ring->identity, payload, MIN(header.size, sizeof(ring->identity)));
 		reader->thread = NULL;
 		return true;
 	}
+	if (site == SITE_CONTEXT) {
+		take_description(drain, index, slot, payload, header.size);
+		return true;
+	}
 	if (!reader->thread)
-		reader->thread = encoder_begin_thread(drain->encoder, &reader->identity);
-	reader->time = tick_scale_ns(&drain->scale, header->ticks, reader->time);
-	return encoder_add(drain->encoder, reader->thread, header->site, reader->time, payload,
-			   header->size);
+		reader->thread = encoder_begin_thread(drain->encoder, &ring->identity);
+
+	const struct context_slot *context = slot ? context_slot(drain, index, slot) : NULL;
+	const uint32_t size = context ? *(const volatile uint32_t *)&context->size : 0;
+
+	reader->time = tick_line_ns(&drain->scale.now, header.ticks, reader->time);
+	return encoder_add(drain->encoder, reader->thread, &(struct encoder_record){
+		.site = site, .size = header.size, .time = reader->time, .payload = payload, .context = size ? slot : 0,
+		.description = { context ? context->bytes : NULL, MIN(size, CONNECTION_MAX) } });
 }
 
 /* Takes the record at `at`, which has `room` bytes to lie in. Returns how far to go on. */
-static inline size_t take_next(struct drain *drain, struct ring_reader *reader, const uint8_t *at,
-			       size_t room)
+static size_t take_next(struct drain *drain, uint32_t index, const uint8_t *at, size_t room)
 {
-	const volatile struct ring_record *shared = (const struct ring_record *)at;
-	struct ring_record header = { .site = shared->site, .size = shared->size };
+	const volatile struct staged_record *shared = (const struct staged_record *)at;
+	struct staged_record header = { .site = shared->site, .size = shared->size };
 	const size_t size = sizeof(header) + ALIGN8((size_t)header.size);
 
 	if (header.site == SITE_WRAP)
 		return room;
 	if (size > room) {
-		drain->malformed++;
+		count_malformed(drain);
 		return room;
 	}
 	header.ticks = shared->ticks;
-	drain->malformed += !take_record(drain, reader, &header, at + sizeof(header));
+	if (!take_other(drain, index, header, at + sizeof(header)))
+		count_malformed(drain);
 	return size;
 }
 
 static void release(struct drain *drain, uint32_t index)
 {
-	struct ring *ring = &drain->session->rings[index];
-
-	/* Sequentially consistent against the owner, who sets `waiting` and then reads the tail. */
-	atomic_store(&ring->tail, drain->rings[index].tail);
-	if (atomic_load(&ring->waiting) && atomic_exchange(&ring->waiting, 0))
-		futex_wake(&ring->tail);
+	if (!drain->holds_room)
+		ring_release(&drain->session->rings[index], drain->rings[index].tail);
 	drain_heartbeat(drain);
 }
 
-static void take_ring(struct drain *drain, uint32_t index)
+/* Takes about `step` of the `run` bytes at `at`, and returns how many. */
+static size_t take_run(struct drain *drain, uint32_t index, const uint8_t *at, size_t run, size_t step, size_t limit)
+{
+	struct ring_reader *reader = &drain->rings[index];
+	size_t done = 0;
+
+	while (done < step && encoder_size(drain->encoder) < limit) {
+		done += take_next(drain, index, at + done, run - done);
+		if (reader->thread && done < step)
+			done += encoder_add_many(reader->thread, at + done, step - done, &drain->scale.now, &reader->time);
+	}
+	return done;
+}
+
+static void take_ring(struct drain *drain, uint32_t index, size_t limit)
 {
 	struct ring_reader *reader = &drain->rings[index];
 	const uint8_t *bytes = ring_bytes(drain->session, index);
 	const uint32_t capacity = ring_size(index);
 
 	if (reader->head - reader->tail > capacity) {
-		drain->malformed++;
+		count_malformed(drain);
 		reader->tail = reader->head;
 		release(drain, index);
 	}
-	while (reader->tail != reader->head && !encoder_is_full(drain->encoder)) {
+	while (reader->tail != reader->head && encoder_size(drain->encoder) < limit) {
 		const uint32_t offset = reader->tail % capacity;
 		const size_t run = MIN(reader->head - reader->tail, capacity - offset);
-		size_t done = 0;
 
-		while (done < MIN(run, RELEASE_STEP) && !encoder_is_full(drain->encoder))
-			done += take_next(drain, reader, bytes + offset + done, run - done);
-		reader->tail += (uint32_t)done;
+		reader->tail += (uint32_t)take_run(drain, index, bytes + offset, run, MIN(run, RELEASE_STEP), limit);
 		release(drain, index);
 	}
 }
 
-bool drain_take(struct drain *drain)
+bool drain_take(struct drain *drain, size_t limit)
 {
+	limit = MIN(limit, ENCODER_FULL);
 	for (uint32_t i = 0; i < drain->ring_count; i++)
 		if (drain->rings[i].head != drain->rings[i].tail)
-			take_ring(drain, i);
-	return !encoder_is_full(drain->encoder);
+			take_ring(drain, i, limit);
+	return encoder_size(drain->encoder) < limit;
 }
 
 void drain_reset_encoder(struct drain *drain)
@@ -154,10 +222,4 @@ void drain_reset_encoder(struct drain *drain)
 	encoder_reset(drain->encoder);
 	for (uint32_t i = 0; i < drain->ring_count; i++)
 		drain->rings[i].thread = NULL;
-}
-
-void drain_stop_watching(struct drain *drain)
-{
-	for (uint32_t i = 0; i < drain->ring_count; i++)
-		atomic_store(&drain->session->rings[i].watched, 0);
 }

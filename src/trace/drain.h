@@ -11,7 +11,6 @@ struct ring_reader {
 	uint32_t tail;
 	uint32_t head;
 	int64_t time;
-	struct mtr_thread identity;
 	struct encoder_thread *thread;
 };
 
@@ -22,24 +21,24 @@ struct drain {
 	int64_t start_time;
 	uint32_t ring_count;
 	uint32_t site_limit;
-	uint64_t malformed;
+	bool holds_room; /* someone else gives it back; see checkpoint.h */
 	struct ring_reader rings[RING_COUNT];
 	struct definition *definitions[ENCODER_SITE_MAX];
 };
 
-struct drain *drain_create(struct session *session);
+struct drain *drain_create(struct session *session, bool holds_room);
+/* Takes up from the rings' tails. If `frozen`, the clock is not read: `scale` stays as it is. */
+void drain_resume(struct drain *drain, const struct tick_scale *scale, bool frozen);
 void drain_destroy(struct drain *drain);
 
 /* Notes what the rings hold now. False if they are all empty. */
 bool drain_look(struct drain *drain);
 
-/* Takes what the last look saw. False if the encoder became full first. */
-bool drain_take(struct drain *drain);
+/* Takes what the last look saw. False if the encoder came to `limit` bytes first. */
+bool drain_take(struct drain *drain, size_t limit);
 
 void drain_reset_encoder(struct drain *drain);
 
-/* Has the next record of any ring wake the writer. */
-void drain_stop_watching(struct drain *drain);
 
 /* Tells the threads that wait for room that the writer is at work. */
 void drain_heartbeat(void *drain);

@@ -1,38 +1,32 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* What the typed events of trace.h call. */
-#include <madtrace/trace.h>
+/* Typed events and scopes: what MT_TRACE and MT_FUNC call. */
+#include "trace/api.h"
+#include "trace/site_state.h"
 
-#include "trace/producer.h"
-
-_Static_assert(MT_RECORD_MAX == MTR_RECORD_MAX, "the header states the format's limit");
-
-static __attribute__((noinline)) uint64_t bind_event(struct mt_site *site,
-						     const struct mt_class *layout)
+static __attribute__((noinline)) uint64_t bind_event(struct mt_site *site, const struct mt_class *layout)
 {
-	const struct mt_schema schema = {
-		.name = site->name,
-		.file = site->file,
-		.function = site->function,
-		.line = site->line,
-		.level = site->level,
-		.channel = site->level == MT_LEVEL_MAD ? MT_CHANNEL_MAD : MT_CHANNEL_PROGRAM,
-		.format = layout->format,
-		.arguments = layout->arguments,
-		.fields = layout->fields,
-		.field_count = layout->field_count,
-		.entry_size = layout->entry_size,
-	};
+	struct mt_schema schema = site_schema(site);
 
-	return site_bind(&site->binding, &schema);
+	schema.format = layout->format;
+	schema.arguments = layout->arguments;
+	schema.fields = layout->fields;
+	schema.field_count = layout->field_count;
+	schema.entry_size = layout->entry_size;
+	return site_bind(&state_of(site)->binding, &schema);
 }
 
-void *mt_reserve(struct mt_site *site, const struct mt_class *layout, size_t size)
+static inline void *reserve(struct mt_site *site, const struct mt_class *layout, size_t size)
 {
-	uint64_t binding = binding_load(&site->binding);
+	uint64_t binding = binding_load(&state_of(site)->binding);
 
 	if (!binding_is_current(binding))
 		binding = bind_event(site, layout);
 	return (uint32_t)binding == SITE_OFF ? NULL : producer_reserve(binding, size);
+}
+
+void *mt_reserve(struct mt_site *site, const struct mt_class *layout, size_t size)
+{
+	return reserve(site, layout, size);
 }
 
 void mt_commit(size_t size)
@@ -45,7 +39,7 @@ size_t mt_put_string(void *entry, size_t size, const char **field)
 	const char *text = *field ? *field : "(null)";
 
 	*field = NULL;
-	return payload_add(entry, size, field, text, strnlen(text, MT_RECORD_MAX));
+	return payload_add_text(entry, size, field, text, MTR_RECORD_MAX);
 }
 
 size_t mt_put_bytes(void *entry, size_t size, struct mt_bytes *field)
@@ -54,4 +48,28 @@ size_t mt_put_bytes(void *entry, size_t size, struct mt_bytes *field)
 
 	*field = (struct mt_bytes){ 0 };
 	return bytes.data ? payload_add(entry, size, field, bytes.data, bytes.size) : size;
+}
+
+static void record_edge(struct mt_site *site, uint64_t leaving)
+{
+	static const struct mt_name edges[] = { { 0, "enter" }, { 1, "exit" }, { 0, NULL } };
+	static const struct mt_field edge = { .name = "edge", .names = edges, .size = sizeof(leaving) };
+	static const struct mt_class layout = { "%s", "", &edge, 1, sizeof(leaving) };
+	uint64_t *entry = reserve(site, &layout, sizeof(leaving));
+
+	if (entry) {
+		*entry = leaving;
+		producer_commit(sizeof(leaving));
+	}
+}
+
+struct mt_site *mt_scope_enter(struct mt_site *site)
+{
+	record_edge(site, false);
+	return site;
+}
+
+void mt_scope_exit(struct mt_site *site)
+{
+	record_edge(site, true);
 }

@@ -5,13 +5,30 @@
 
 #include "store/conversion.h"
 
-static bool plan_add(struct message_plan *plan, enum argument_kind kind, int32_t limit)
+enum {
+	PRECISIONS_MAX = 2
+};
+
+struct draft {
+	struct message_plan plan;
+	unsigned count;
+	unsigned precisions;
+	bool has_tail;
+};
+
+static bool is_text(enum argument_kind kind)
 {
-	if (plan->count == MESSAGE_ARGUMENTS_MAX)
+	return kind == ARGUMENT_STRING || kind >= ARGUMENT_STRING_FIXED;
+}
+
+static bool add_argument(struct draft *draft, enum argument_kind kind, int32_t precision)
+{
+	if (draft->count == MESSAGE_ARGUMENTS_MAX || (kind == ARGUMENT_STRING_FIXED && draft->precisions == PRECISIONS_MAX))
 		return false;
-	plan->limits[plan->count] = (uint16_t)MAX(limit, 0);
-	plan->kinds[plan->count++] = (uint8_t)kind;
-	plan->has_tail |= kind >= ARGUMENT_STRING;
+	if (kind == ARGUMENT_STRING_FIXED)
+		draft->plan.sizes |= (uint64_t)precision << (32 + 16 * draft->precisions++);
+	draft->plan.kinds |= (uint64_t)kind << 4 * draft->count++;
+	draft->has_tail |= is_text(kind);
 	return true;
 }
 
@@ -27,86 +44,97 @@ static enum argument_kind kind_of(const struct conversion *conversion)
 	case CONVERSION_STRING:
 		if (conversion->precision == CONVERSION_ABSENT)
 			return ARGUMENT_STRING;
-		return conversion->precision == CONVERSION_STAR ? ARGUMENT_STRING_STAR :
-								  ARGUMENT_STRING_FIXED;
+		return conversion->precision == CONVERSION_STAR ? ARGUMENT_STRING_STAR : ARGUMENT_STRING_FIXED;
 	default:
 		return conversion->size > sizeof(int) ? ARGUMENT_LONG : ARGUMENT_INT;
 	}
 }
 
-static bool plan_conversion(struct message_plan *plan, const struct conversion *conversion)
+static bool add_conversion(struct draft *draft, const struct conversion *conversion)
 {
 	if (conversion->kind == CONVERSION_PERCENT)
 		return true;
 	return conversion->kind != CONVERSION_OTHER &&
-	       (conversion->width != CONVERSION_STAR || plan_add(plan, ARGUMENT_INT, 0)) &&
-	       (conversion->precision != CONVERSION_STAR || plan_add(plan, ARGUMENT_INT, 0)) &&
-	       plan_add(plan, kind_of(conversion), conversion->precision);
+	       (conversion->width != CONVERSION_STAR || add_argument(draft, ARGUMENT_INT, 0)) &&
+	       (conversion->precision != CONVERSION_STAR || add_argument(draft, ARGUMENT_INT, 0)) &&
+	       add_argument(draft, kind_of(conversion), conversion->precision);
 }
 
-bool message_plan(const char *format, struct message_plan *plan)
+struct message_plan message_plan(const char *format)
 {
-	*plan = (struct message_plan){ 0 };
-	for (struct conversion conversion; conversion_find(format, &conversion);
-	     format = conversion.end)
-		if (!plan_conversion(plan, &conversion))
-			return false;
-	return true;
+	struct draft draft = { 0 };
+
+	for (struct conversion conversion; conversion_find(format, &conversion); format = conversion.end)
+		if (!add_conversion(&draft, &conversion))
+			return MESSAGE_AS_TEXT;
+
+	const uint64_t entry_size = draft.count * (uint64_t)MESSAGE_SLOT;
+
+	draft.plan.sizes |= entry_size << 16 | (draft.has_tail ? MTR_RECORD_MAX : entry_size);
+	return draft.plan;
 }
 
-static uint8_t field_type(enum argument_kind kind)
+static struct mt_field field_for(enum argument_kind kind, size_t index)
 {
-	if (kind >= ARGUMENT_STRING)
-		return MT_FIELD_STRING;
-	return kind == ARGUMENT_DOUBLE ? MT_FIELD_FLOAT : MT_FIELD_UNSIGNED;
+	struct mt_field field = { .offset = (uint16_t)(index * MESSAGE_SLOT), .size = MESSAGE_SLOT };
+
+	if (is_text(kind))
+		field.type = MT_FIELD_STRING;
+	else if (kind == ARGUMENT_DOUBLE)
+		field.type = MT_FIELD_FLOAT;
+	return field;
 }
 
-uint64_t message_bind(uint64_t *binding, struct mt_schema *schema, const struct message_plan *plan)
+void message_describe(struct message_plan plan, struct mt_schema *schema, struct mt_field fields[MESSAGE_ARGUMENTS_MAX])
 {
-	static const struct message_plan text = { .count = 1, .kinds = { ARGUMENT_STRING } };
-	struct mt_field fields[MESSAGE_ARGUMENTS_MAX];
+	uint32_t count = 0;
 
-	if (!plan)
-		plan = &text;
-	for (size_t i = 0; i < plan->count; i++)
-		fields[i] = (struct mt_field){
-			.offset = (uint16_t)(i * MESSAGE_SLOT),
-			.size = MESSAGE_SLOT,
-			.type = field_type(plan->kinds[i]),
-		};
+	if (!message_is_deferred(plan)) {
+		schema->format = "%s";
+		plan.kinds = ARGUMENT_STRING;
+	}
+	for (; plan.kinds; plan.kinds >>= 4, count++)
+		fields[count] = field_for(plan.kinds & 15, count);
 	schema->fields = fields;
-	schema->field_count = plan->count;
-	schema->entry_size = plan->count * MESSAGE_SLOT;
-
-	const uint64_t bound = site_bind(binding, schema);
-
-	schema->fields = NULL;
-	return bound;
+	schema->field_count = count;
+	schema->entry_size = count * MESSAGE_SLOT;
 }
 
 /* No more may be read of a string than its precision: it need not be terminated. */
-static size_t string_limit(const struct message_plan *plan, size_t index, const uint8_t *payload)
+static size_t string_limit(struct message_plan plan, size_t index, const uint64_t *slot)
 {
-	if (plan->kinds[index] == ARGUMENT_STRING_FIXED)
-		return plan->limits[index];
-	if (plan->kinds[index] == ARGUMENT_STRING_STAR)
-		return MIN(((const uint64_t *)payload)[index - 1], MTR_RECORD_MAX);
-	return MTR_RECORD_MAX;
+	unsigned shift = 32;
+
+	if (message_argument(plan, index) == ARGUMENT_STRING_STAR)
+		return MIN(slot[-1], MTR_RECORD_MAX);
+	for (size_t before = 0; before < index; before++)
+		shift += message_argument(plan, before) == ARGUMENT_STRING_FIXED ? 16 : 0;
+	return (uint16_t)(plan.sizes >> shift);
 }
 
-size_t message_take_string(const struct message_plan *plan, size_t index, const char *text,
-			   uint8_t *payload, size_t size)
+size_t message_take_other(struct message_plan plan, uint8_t *payload, size_t size, uint64_t *slot, va_list *arguments)
 {
-	const size_t limit = string_limit(plan, index, payload);
-	uint64_t *slot = (uint64_t *)payload + index;
+	const size_t index = (size_t)(slot - (uint64_t *)payload);
 	char unknown[64];
 
-	if (plan->kinds[index] == ARGUMENT_ERRNO)
-		text = strerrordesc_np(errno) ?: strerror_r(errno, unknown, sizeof(unknown));
-	else if (!text)
-		text = limit >= strlen("(null)") ? "(null)" : "";
 	*slot = 0;
-	return payload_add(payload, size, slot, text, strnlen(text, limit));
+	switch (message_argument(plan, index)) {
+	case ARGUMENT_POINTER:
+		*slot = (uintptr_t)va_arg(*arguments, void *);
+		return size;
+	case ARGUMENT_DOUBLE:
+		memcpy(slot, &(double){ va_arg(*arguments, double) }, sizeof(double));
+		return size;
+	case ARGUMENT_ERRNO:
+		return payload_add_text(payload, size, slot, strerror_r(errno, unknown, sizeof(unknown)), MTR_RECORD_MAX);
+	default:
+		break;
+	}
+
+	const size_t limit = string_limit(plan, index, slot);
+	const char *text = va_arg(*arguments, const char *) ?: limit >= strlen("(null)") ? "(null)" : "";
+
+	return payload_add_text(payload, size, slot, text, limit);
 }
 
 size_t message_format(uint8_t *payload, const char *format, va_list arguments)

@@ -58,7 +58,7 @@ static struct ring *claim_ring(struct session *session)
 		uint64_t owner = atomic_load(&ring->owner);
 
 		if (is_abandoned(owner, us) &&
-		    atomic_compare_exchange_strong(&ring->owner, &owner, us)) {
+		    session_back_ring(session, index) && atomic_compare_exchange_strong(&ring->owner, &owner, us)) {
 			count_ring_as_used(session, index);
 			return ring;
 		}
@@ -88,7 +88,7 @@ static bool wait_for_room(struct cursor *cursor, size_t size)
 
 	for (uint32_t tail; free_bytes(cursor, tail = atomic_load(&ring->tail)) < size;) {
 		if (atomic_load(&session->stalled_at) == heartbeat + 1 ||
-		    atomic_load(&session->closed))
+		    atomic_load(&session->closed) || session != process_session())
 			return false;
 
 		const int64_t now = clock_ns(CLOCK_MONOTONIC);
@@ -118,7 +118,7 @@ static bool extend(struct cursor *cursor, size_t size)
 	if (to_end < size) {
 		if (!wait_for_room(cursor, to_end))
 			return false;
-		((struct ring_record *)cursor->at)->site = SITE_WRAP;
+		((struct staged_record *)cursor->at)->site = SITE_WRAP;
 		cursor_publish(cursor, to_end);
 		cursor->at = cursor->end = bytes;
 		to_end = capacity;
@@ -138,7 +138,7 @@ static bool announce_thread(struct cursor *cursor)
 {
 	const struct mtr_thread thread = { (uint32_t)getpid(), (uint32_t)gettid(),
 					   (uint32_t)pthread_self() };
-	const struct ring_record header = { .site = SITE_THREAD, .size = sizeof(thread) };
+	const struct staged_record header = { .site = SITE_THREAD, .size = sizeof(thread) };
 	const size_t size = sizeof(header) + ALIGN8(sizeof(thread));
 
 	if (!extend(cursor, size))
@@ -160,6 +160,7 @@ static bool take_ring(struct cursor *cursor, struct session *session)
 		if (!cursor->ring)
 			return false;
 		cursor->head = atomic_load(&cursor->ring->head) & ~7U;
+		cursor->described = memset(ring_memory(session, ring_index(cursor))->described, 0, CONTEXT_SLOTS * sizeof(uint64_t));
 	}
 	/* A generation shows that the ring knows its thread. */
 	return cursor->generation || announce_thread(cursor);
@@ -199,6 +200,8 @@ void producer_wake_writer(struct cursor *cursor)
 {
 	const int saved_errno = errno;
 
+	if (atomic_load(&cursor->session->closed))
+		process_notice_closed(cursor->session);
 	atomic_store(&cursor->ring->watched, 1);
 	session_wake_writer(cursor->session);
 	errno = saved_errno;

@@ -20,6 +20,7 @@ struct cursor {
 	uint32_t head; /* the position of `at` */
 	uint32_t generation;
 	struct session *session;
+	uint64_t *described; /* the serial of the context in each of the ring's slots */
 	uint32_t failed_claims;
 	bool counts_cycles;
 };
@@ -51,7 +52,7 @@ static inline void *producer_reserve(uint64_t binding, size_t size)
 	/* From here on a signal handler takes the next cursor. */
 	this_producer.depth = MIN(this_producer.depth + 1, NESTING_MAX);
 	atomic_signal_fence(memory_order_seq_cst);
-	size = sizeof(struct ring_record) + ALIGN8(size);
+	size = sizeof(struct staged_record) + ALIGN8(size);
 	if (__builtin_expect((size_t)(cursor->end - cursor->at) < size ||
 				     binding >> 32 != cursor->generation ||
 				     (uint32_t)binding < SITE_FIRST,
@@ -59,7 +60,7 @@ static inline void *producer_reserve(uint64_t binding, size_t size)
 	    !producer_make_room(cursor, binding, size))
 		return NULL;
 
-	struct ring_record *record = (struct ring_record *)cursor->at;
+	struct staged_record *record = (struct staged_record *)cursor->at;
 
 	record->site = (uint32_t)binding;
 	record->ticks = read_ticks(cursor->counts_cycles);
@@ -74,12 +75,18 @@ static inline void cursor_publish(struct cursor *cursor, size_t size)
 	atomic_store_explicit(&cursor->ring->head, cursor->head, memory_order_release);
 }
 
+/* That of the record that has been reserved. */
+static inline struct cursor *producer_open_cursor(void)
+{
+	return &this_producer.cursors[this_producer.depth - 1];
+}
+
 static inline void producer_commit(size_t size)
 {
-	struct cursor *cursor = &this_producer.cursors[this_producer.depth - 1];
+	struct cursor *cursor = producer_open_cursor();
 
-	((struct ring_record *)cursor->at)->size = (uint32_t)size;
-	cursor_publish(cursor, sizeof(struct ring_record) + ALIGN8(size));
+	((struct staged_record *)cursor->at)->size = (uint32_t)size;
+	cursor_publish(cursor, sizeof(struct staged_record) + ALIGN8(size));
 	/* No fence: the writer looks once more, well after it clears this, before it sleeps. */
 	atomic_signal_fence(memory_order_seq_cst);
 	if (__builtin_expect(!atomic_load_explicit(&cursor->ring->watched, memory_order_relaxed),
@@ -101,6 +108,12 @@ static inline size_t payload_add(uint8_t *payload, size_t size, void *field, con
 	memcpy(payload + size, data, kept);
 	store_le32(field, (uint32_t)kept | (kept < length ? MTR_LENGTH_CUT : 0));
 	return size + kept;
+}
+
+/* The same for text, of which at most `limit` bytes are read. */
+static inline size_t payload_add_text(uint8_t *payload, size_t size, void *field, const char *text, size_t limit)
+{
+	return payload_add(payload, size, field, text, strnlen(text, limit));
 }
 
 #endif

@@ -154,18 +154,47 @@ static bool pattern_matches(const char **at, const struct mt_schema *site)
 	return named && named == matched;
 }
 
+bool selection_amend(const char *patterns, const struct mt_schema *site, bool on)
+{
+	for (bool turns_on; next_pattern(&patterns, &turns_on);)
+		if (pattern_matches(&patterns, site))
+			on = turns_on;
+	return on;
+}
+
 bool selection_matches(const char *patterns, const struct mt_schema *site)
 {
-	bool only_exclusions = true, decided = false, on = false;
+	bool only_exclusions = true, turns_on;
 
-	for (bool turns_on; next_pattern(&patterns, &turns_on);) {
+	for (const char *at = patterns; next_pattern(&at, &turns_on); at += strcspn(at, PATTERN_SEPARATORS))
 		only_exclusions &= !turns_on;
-		if (pattern_matches(&patterns, site)) {
-			decided = true;
-			on = turns_on;
+	return selection_amend(patterns, site, only_exclusions);
+}
+
+/* Each pattern of such a list has a sign before it and a newline after it. */
+static void drop_pattern(char *list, const char *pattern, size_t size)
+{
+	for (char *line = list; *line; line = strchr(line, '\n') + 1) {
+		if (!strncmp(line + 1, pattern, size) && line[size + 1] == '\n') {
+			memmove(line, line + size + 2, strlen(line + size + 2) + 1);
+			return;
 		}
 	}
-	return decided ? on : only_exclusions;
+}
+
+bool selection_append(char *list, size_t room, const char *patterns, bool on)
+{
+	/* Up to two bytes are added to each pattern, which with its separator has two or more. */
+	if (strlen(list) + 2 * strlen(patterns) + 3 > room)
+		return false;
+	for (bool turns_on; next_pattern(&patterns, &turns_on);) {
+		const size_t size = strcspn(patterns, PATTERN_SEPARATORS);
+
+		drop_pattern(list, patterns, size);
+		stpcpy(mempcpy(stpcpy(list + strlen(list), turns_on == on ? "+" : "-"), patterns, size), "\n");
+		patterns += size;
+	}
+	return true;
 }
 
 static const char *check_term(const struct term *term)

@@ -13,6 +13,12 @@
 /* With no pattern, or only ones that turn off, the sites that none matches are on. */
 bool selection_matches(const char *patterns, const struct mt_schema *site);
 
+/* The same, but a site that none matches stays as it is. */
+bool selection_amend(const char *patterns, const struct mt_schema *site, bool on);
+
+/* Adds patterns to a list, inverted unless `on`, dropping those that they repeat. False if full. */
+bool selection_append(char *list, size_t room, const char *patterns, bool on);
+
 /* NULL, or what is wrong with the patterns. */
 const char *selection_check(const char *patterns);
 

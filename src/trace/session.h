@@ -10,7 +10,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <sys/types.h>
+
+#include "store/connection.h"
 #include "store/encoder.h"
+#include "trace/ticks.h"
 
 /* Names the session to the processes that inherit it. */
 #define SESSION_VARIABLE "MADTRACE_SESSION"
@@ -19,6 +23,9 @@ enum {
 	RING_COUNT = 4096,
 	DICTIONARY_SLOTS = 2 * ENCODER_SITE_MAX,
 	DICTIONARY_BYTES = 16 * MIB,
+	CONTEXT_SLOTS = ENCODER_CONTEXT_SLOTS,
+	/* Above its number, a record's site has the slot of its context, counted from 1. */
+	RING_CONTEXT_SHIFT = 24,
 	PATTERNS_MAX = 4096,
 	SESSION_NAME_MAX = 48,
 	CACHE_LINE = 64,
@@ -30,15 +37,11 @@ enum {
 enum {
 	SITE_WRAP,   /* the rest of this lap of the ring is unused */
 	SITE_THREAD, /* a struct mtr_thread: who writes the ring from here on */
+	SITE_CONTEXT, /* describes the context that has this slot from here on */
 	SITE_FIRST,
 };
 
-/* Its payload follows, padded to 8 bytes. */
-struct ring_record {
-	uint32_t site;
-	uint32_t size;
-	uint64_t ticks;
-};
+
 
 /* Positions count bytes since the ring began, and wrap at 2^32. */
 struct ring {
@@ -48,6 +51,28 @@ struct ring {
 	_Atomic uint64_t owner; /* the PID namespace and the thread */
 	_Alignas(CACHE_LINE) _Atomic uint32_t tail;
 	_Atomic uint32_t waiting; /* the owner sleeps until the tail moves */
+	int64_t time; /* of the last record before next_tail */
+	uint32_t next_tail; /* see checkpoint.h */
+	struct mtr_thread identity; /* as of the tail, kept here for the next writer */
+};
+
+/* What is known of a ring's contexts: by its owner, and as of the tail. */
+struct ring_memory {
+	_Alignas(4096) uint64_t described[CONTEXT_SLOTS];
+	struct context_slot {
+		uint32_t size;
+		uint8_t bytes[CONNECTION_MAX];
+	} contexts[CONTEXT_SLOTS];
+};
+
+/* How far the file has got. */
+struct checkpoint {
+	uint64_t records;
+	uint64_t lost;
+	struct tick_scale scale;
+	int64_t wall_offset;
+	int32_t utc_offset;
+	uint64_t file_size;
 };
 
 struct dictionary_entry {
@@ -67,6 +92,7 @@ struct dictionary {
 struct session_options {
 	bool keep_keys;
 	bool keep_text_log;
+	bool is_flight_recorder;
 	char patterns[PATTERNS_MAX]; /* see selection.h */
 };
 
@@ -75,8 +101,17 @@ struct session {
 	uint64_t token;
 	uint32_t secret[4]; /* masks keys, and never reaches the file */
 	bool counts_cycles; /* or else ticks are nanoseconds */
+	pid_t recorder;
 	struct session_options options;
 
+	/* Of a session in a file. */
+	bool is_file;
+	char boot[40];
+	uint64_t first_checksum;
+	struct checkpoint checkpoint, next_checkpoint;
+
+	_Atomic uint32_t sleeping;
+	_Atomic uint32_t dump_wanted;
 	_Atomic uint32_t wake;	     /* the writer sleeps on it */
 	_Atomic uint32_t heartbeat;  /* moves while the writer works */
 	_Atomic uint32_t stalled_at; /* one more than a heartbeat that was waited for in vain */
@@ -97,22 +132,49 @@ struct session {
 enum notice_state {
 	NOTICE_NONE,
 	NOTICE_CLAIMED,
-	NOTICE_READY
+	NOTICE_READY,
+	NOTICE_TAKEN,
 };
 
 /* NULL with errno set. `name` receives the value for SESSION_VARIABLE. */
-struct session *session_create(const struct session_options *options, char name[SESSION_NAME_MAX]);
+struct session *session_create(const struct session_options *options, uid_t owner, char name[SESSION_NAME_MAX]);
 /* NULL if that session is gone, or belongs to another user or another version. */
 struct session *session_join(const char *name);
 
+/* For zeroed memory of session_size() bytes. */
+void session_init_in_file(struct session *session);
+size_t session_size(void);
+bool session_is_of_this_version(const struct session *session);
+bool session_is_of_this_boot(const struct session *session);
+bool session_has_writer(const struct session *session);
+
+/* Puts private zeros in its place: a thread may still be in the middle of a record. */
+void session_abandon(struct session *session);
+
+/* For the recorder: no more will be read, and each ring's next record learns of it. */
+void session_close(struct session *session);
+
 uint32_t ring_size(uint32_t index);
 uint8_t *ring_bytes(struct session *session, uint32_t index);
+struct ring_memory *ring_memory(struct session *session, uint32_t index);
+/* False if the ring is in a file, and the disk has no room for it. */
+bool session_back_ring(struct session *session, uint32_t index);
 
 void session_wake_writer(struct session *session);
+/* The same, but it does not rely on anything that a traced program could have spoilt. */
+void session_interrupt_writer(struct session *session);
 void session_post_notice(struct session *session, const char *text);
+/* False if it is no flight recorder. */
+bool session_request_dump(struct session *session);
+
+/* The writer's: sleeps unless it has been woken since it read `wake`. False if `ms` ran out. */
+bool session_sleep(struct session *session, uint32_t wake, int ms);
+/* The writer's: has the next record of any ring wake it. */
+void session_stop_watching(struct session *session);
+/* The writer's: gives room back. */
+void ring_release(struct ring *ring, uint32_t tail);
 
 /* Sleeps while *word is `value`, for at most `ms` if that is not negative. False on a time-out. */
 bool futex_wait(_Atomic uint32_t *word, uint32_t value, int ms);
-void futex_wake(_Atomic uint32_t *word);
 
 #endif

@@ -53,20 +53,30 @@ void tick_scale_start(struct tick_scale *scale, bool counts_cycles)
 {
 	const struct tick_anchor now = read_anchor(counts_cycles);
 
-	*scale = (struct tick_scale){ counts_cycles, now, now, now, 1 };
+	*scale = (struct tick_scale){ counts_cycles, { now.ticks, now.ns, 1, 0 }, now, now };
+}
+
+void tick_scale_calibrate(struct tick_scale *scale)
+{
+	do
+		tick_scale_update(scale);
+	while (scale->now.ns - scale->base.ns < 100 * NS_PER_US);
 }
 
 void tick_scale_update(struct tick_scale *scale)
 {
-	scale->now = read_anchor(scale->counts_cycles);
+	const struct tick_anchor now = read_anchor(scale->counts_cycles);
+
+	scale->now.ticks = now.ticks;
+	scale->now.ns = now.ns;
 	if (scale->now.ticks > scale->base.ticks) {
 		const double rate = (double)(scale->now.ns - scale->base.ns) /
 				    (double)(scale->now.ticks - scale->base.ticks);
 
-		scale->ns_per_tick = MIN(rate, 1000);
+		scale->now.ns_per_tick = MIN(rate, 1000);
 	}
 	if (scale->now.ns - scale->middle.ns > NS_PER_S) {
 		scale->base = scale->middle;
-		scale->middle = scale->now;
+		scale->middle = now;
 	}
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "base/clock.h"
+#include "store/staged.h"
 
 static inline uint64_t read_ticks(bool counts_cycles)
 {
@@ -34,25 +35,19 @@ struct tick_anchor {
 
 struct tick_scale {
 	bool counts_cycles;
-	struct tick_anchor now;
+	struct tick_line now;
 	struct tick_anchor base;   /* the rate is measured from here to `now` */
 	struct tick_anchor middle; /* becomes the base, so that the rate follows NTP */
-	double ns_per_tick;
+	
 };
 
 void tick_scale_start(struct tick_scale *scale, bool counts_cycles);
 /* Moves `now` to the present. */
 void tick_scale_update(struct tick_scale *scale);
 
-/* For ticks read before the latest update. The result lies between `earliest` and that update. */
-static inline int64_t tick_scale_ns(const struct tick_scale *scale, uint64_t ticks,
-				    int64_t earliest)
-{
-	/* The upper bound keeps a scribbled stamp from overflowing. */
-	const int64_t age = MIN(MAX((int64_t)(scale->now.ticks - ticks), 0), INT64_MAX >> 12);
-	const int64_t ns = scale->now.ns - (int64_t)((double)age * scale->ns_per_tick);
+/* Spends a tenth of a millisecond on a first rate. */
+void tick_scale_calibrate(struct tick_scale *scale);
 
-	return MAX(ns, earliest);
-}
+
 
 #endif

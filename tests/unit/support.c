@@ -7,6 +7,8 @@
 
 #include "store/render.h"
 #include "trace/process.h"
+#include "trace/service.h"
+#include "trace/sites.h"
 
 uint64_t chance(void)
 {
@@ -27,39 +29,47 @@ void begin_session(struct recorded *recorded)
 {
 	char name[SESSION_NAME_MAX];
 
-	*recorded =
-		(struct recorded){ .session = session_create(&(struct session_options){ 0 }, name),
-				   .fd = memfd_create("test", 0) };
+	*recorded = (struct recorded){ .session = session_create(&(struct session_options){ 0 }, geteuid(), name), .file.fd = memfd_create("test", 0) };
 	assert_non_null(recorded->session);
-	process_use_session(recorded->session);
+	process_lock();
+	process_set_session(recorded->session);
+	assert_int_equal(sites_update(), 0);
+	process_unlock();
 }
 
-static void fail_on_warning(const char *text)
+static int append(void *file, struct mtr_chunk_header *chunk)
 {
-	print_error("%s\n", text);
-	abort();
+	return chunk_file_append(file, chunk);
+}
+
+static void *write_until_stopped(void *writer)
+{
+	writer_run(writer);
+	return NULL;
 }
 
 void start_writer(struct recorded *recorded)
 {
-	const struct writer_options options = { .fd = recorded->fd,
-						.compression = COMPRESSION_FAST,
-						.program = "test",
-						.warn = fail_on_warning };
+	const struct writer_options options = { .compression = COMPRESSION_FAST, .program = "test", .stop = &recorded->stop,
+						.deliver = append, .context = &recorded->file };
 
-	recorded->writer = writer_start(recorded->session, &options);
+	recorded->writer = writer_create(recorded->session, &options);
 	assert_non_null(recorded->writer);
+	assert_int_equal(thread_start_quietly(&recorded->thread, write_until_stopped, recorded->writer), 0);
 }
 
 struct recording *end_session(struct recorded *recorded)
 {
 	const char *problem;
 
-	writer_stop(recorded->writer);
-	recorded->totals = writer_finish(recorded->writer, "");
-	lseek(recorded->fd, 0, SEEK_SET);
+	recorded->stop = true;
+	session_interrupt_writer(recorded->session);
+	pthread_join(recorded->thread, NULL);
+	writer_end_file(recorded->writer, "");
+	recorded->totals = writer_destroy(recorded->writer);
+	lseek(recorded->file.fd, 0, SEEK_SET);
 
-	struct recording *recording = recording_open(recorded->fd, &problem);
+	struct recording *recording = recording_open(chunk_source_of(recorded->file.fd), &problem);
 
 	assert_non_null(recording);
 	return recording;

@@ -3,6 +3,7 @@
 #ifndef TESTS_UNIT_SUPPORT_H
 #define TESTS_UNIT_SUPPORT_H
 
+#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -20,7 +21,9 @@ struct recorded {
 	struct session *session;
 	struct writer *writer;
 	struct writer_totals totals;
-	int fd;
+	struct chunk_file file;
+	pthread_t thread;
+	_Atomic bool stop;
 };
 
 /* Makes this process write to a new session. Nothing drains it until the writer is started. */

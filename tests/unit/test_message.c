@@ -16,9 +16,10 @@ static struct buffer expected; /* texts, each ended by a null */
 
 static void log_both_ways(const char *format, ...)
 {
-	struct message_plan plan;
-	const bool deferred = message_plan(format, &plan);
-	struct mt_schema schema = { .format = deferred ? format : "%s", .level = MT_LEVEL_INFO };
+	const struct message_plan plan = message_plan(format);
+	const bool deferred = message_is_deferred(plan);
+	struct mt_schema schema = { .format = format, .level = MT_LEVEL_INFO };
+	struct mt_field fields[MESSAGE_ARGUMENTS_MAX];
 	char text[8192];
 	uint64_t binding;
 	va_list arguments;
@@ -27,12 +28,13 @@ static void log_both_ways(const char *format, ...)
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	buffer_add(&expected, text, strlen(text) + 1);
-	message_bind(&binding, &schema, deferred ? &plan : NULL);
+	message_describe(plan, &schema, fields);
+	site_bind(&binding, &schema);
 
 	uint8_t *payload = producer_reserve(binding, MTR_RECORD_MAX);
 
 	va_start(arguments, format);
-	producer_commit(deferred ? message_take(&plan, payload, &arguments) :
+	producer_commit(deferred ? message_take(plan, payload, &arguments) :
 				   message_format(payload, format, arguments));
 	va_end(arguments);
 }
@@ -117,6 +119,8 @@ static void stars_errno_and_what_is_formatted_at_once(void **state)
 	log_both_ways("%m|%30m|%.2m|%d", 1);
 	errno = 12345;
 	log_both_ways("%m");
+	log_both_ways("%.1s %.2s %s %.3s", "abc", "abc", "abc", unterminated);
+	log_both_ways("%d%d%d%d %d%d%d%d %d%d%d%d %d%d%d%d %s", 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2, 3, 4, 5, 6, "many");
 	log_both_ways("%2$s %1$d", 1, "two");
 	log_both_ways("%Lf %ls %lc %'d %5000d", 1.5L, L"wide", (wint_t)'w', 1234567, 1);
 	compare();

@@ -204,12 +204,12 @@ static void an_idle_writer_sleeps_until_the_next_record(void **state)
 	} while (heartbeat != recorded.session->heartbeat && ++tries < 10);
 	assert_int_equal(heartbeat, recorded.session->heartbeat);
 
-	const off_t before = size_of(recorded.fd);
+	const off_t before = size_of(recorded.file.fd);
 
 	MT_TRACE(step, 0, 1, padding_of(1));
-	for (tries = 0; size_of(recorded.fd) == before && tries < 3000; tries++)
+	for (tries = 0; size_of(recorded.file.fd) == before && tries < 3000; tries++)
 		usleep(10000);
-	assert_true(size_of(recorded.fd) > before);
+	assert_true(size_of(recorded.file.fd) > before);
 	assert_int_equal(check_steps(end_session(&recorded)), 2);
 }
 

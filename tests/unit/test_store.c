@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "store/chunk_writer.h"
+#include "store/chunk_file.h"
 #include "support.h"
 
 enum {
@@ -17,9 +17,10 @@ enum {
 	PAYLOAD_MAX = 128,
 };
 
+static const uint8_t contexts[][6] = { "", "a", "b" };
 static struct definition *definitions[SITES];
 static struct written {
-	uint32_t site, thread, size;
+	uint32_t site, thread, size, context;
 	int64_t time;
 	uint8_t payload[PAYLOAD_MAX];
 } written[RECORDS];
@@ -70,6 +71,7 @@ static int make_records(void **state)
 	for (struct written *record = written; record < written + RECORDS; record++) {
 		record->site = chance() % SITES;
 		record->thread = chance() % THREADS;
+		record->context = chance() % ARRAY_SIZE(contexts);
 		record->size = record->site * 8 + (record->site % 2 ? chance() % 60 : 0);
 		record->time = time += 1000 * (int64_t)(1 + chance() % (1U << chance() % 20));
 		for (size_t i = 0; i < record->size; i++)
@@ -80,7 +82,8 @@ static int make_records(void **state)
 
 static struct file write_file(enum compression compression)
 {
-	struct chunk_writer writer = { .fd = memfd_create("test", 0) };
+	struct chunk_file output = { .fd = memfd_create("test", 0) };
+	struct chunk_builder builder = { 0 };
 	struct encoder *encoder = encoder_create(look_up, NULL);
 	struct file file = { 0 };
 
@@ -92,25 +95,18 @@ static struct file write_file(enum compression compression)
 				encoder, &(struct mtr_thread){ .pid = 7, .tid = i });
 		for (const struct written *r = written + chunk * PER_CHUNK;
 		     r < written + (chunk + 1) * PER_CHUNK; r++)
-			assert_true(encoder_add(encoder, threads[r->thread], r->site, r->time,
-						r->payload, r->size));
-		assert_int_equal(
-			chunk_writer_write(
-				&writer, &(struct chunk_contents){ .encoder = encoder,
-								   .first_time = INT64_MAX,
-								   .wall_offset = 5,
-								   .compression = compression,
-								   .flags = chunk + 1 == CHUNKS ?
-										    MTR_CHUNK_LAST :
-										    0 }),
-			0);
+			assert_true(encoder_add(encoder, threads[r->thread], &(struct encoder_record){ r->site, r->size, r->time, r->payload, r->context, { contexts[r->context], sizeof(contexts[0]) } }));
+
+		const struct chunk_contents contents = { .encoder = encoder, .first_time = INT64_MAX, .wall_offset = 5,
+							 .compression = compression, .flags = chunk + 1 == CHUNKS ? MTR_CHUNK_LAST : 0 };
+
+		assert_int_equal(chunk_file_append(&output, chunk_build(&builder, &contents)), 0);
 		encoder_reset(encoder);
-		file.chunk_ends[chunk] = writer.size;
+		file.chunk_ends[chunk] = output.size;
 	}
-	file.bytes.size =
-		(size_t)pread(writer.fd, buffer_room(&file.bytes, writer.size), writer.size, 0);
-	close(writer.fd);
-	chunk_writer_release(&writer);
+	file.bytes.size = (size_t)pread(output.fd, buffer_room(&file.bytes, output.size), output.size, 0);
+	close(output.fd);
+	chunk_builder_release(&builder);
 	encoder_destroy(encoder);
 	return file;
 }
@@ -122,7 +118,7 @@ static struct recording *open_bytes(const void *bytes, size_t size)
 
 	assert_int_equal(pwrite(fd, bytes, size, 0), size);
 
-	struct recording *recording = recording_open(fd, &problem);
+	struct recording *recording = recording_open(chunk_source_of(fd), &problem);
 
 	assert_true(recording || problem);
 	return recording;
@@ -139,6 +135,7 @@ static void expect_chunk(struct recording *recording, size_t chunk)
 		assert_int_equal(record_schema(record)->line, r->site);
 		assert_int_equal(record->thread->tid, r->thread);
 		assert_int_equal(record->time, r->time + 5);
+		assert_string_equal(record->connection ? record->connection->name : "", (const char *)contexts[r->context]);
 		assert_int_equal(entry_size + record->tail_size, r->size);
 		assert_memory_equal(record->entry, r->payload, entry_size);
 		assert_memory_equal(record->tail, r->payload + entry_size, record->tail_size);

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* `madtrace record -p`: records a running process until it ends, or we are told to stop. */
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/fail.h"
+#include "cli/record.h"
+#include "cli/record_job.h"
+#include "cli/remote.h"
+
+static void read_name(pid_t pid, char *name, int size)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/comm", pid);
+
+	FILE *file = fopen(path, "re");
+
+	if (!file || !fgets(name, size, file))
+		snprintf(name, (size_t)size, "process %d", pid);
+	if (file)
+		fclose(file);
+}
+
+static int take_over_signals(void)
+{
+	sigset_t stopping;
+
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	sigemptyset(&stopping);
+	sigaddset(&stopping, SIGINT);
+	sigaddset(&stopping, SIGTERM);
+	sigaddset(&stopping, SIGHUP);
+	sigprocmask(SIG_BLOCK, &stopping, NULL);
+	return signalfd(-1, &stopping, SFD_CLOEXEC);
+}
+
+/* Whether the process is still there. */
+static bool wait_for_end(const struct remotes *remotes, int signals)
+{
+	struct pollfd sources[] = { { .fd = signals, .events = POLLIN }, { .fd = remotes->fds[0], .events = POLLIN } };
+
+	while (poll(sources, ARRAY_SIZE(sources), -1) < 0)
+		;
+	return !sources[1].revents;
+}
+
+int run_attached(struct record_options *options)
+{
+	static struct record_job job;
+	const int signals = take_over_signals();
+	struct remotes remotes;
+	char program[64];
+
+	read_name(options->pid, program, sizeof(program));
+	if (!remotes_connect(&remotes, options->pid) || !job_start(&job, options, program, remotes.owner))
+		return EXIT_FAILURE;
+	if (!remotes_request(&remotes, CONTROL_ATTACH, job.session_name, NULL, NULL)) {
+		job_abandon(&job);
+		return EXIT_FAILURE;
+	}
+	complain("recording process %d to %s; press Ctrl-C to stop", options->pid, options->path);
+	if (wait_for_end(&remotes, signals))
+		remotes_request(&remotes, CONTROL_DETACH, "", NULL, NULL);
+	/* We cannot learn whether it crashed, and whoever stops us wants what there is. */
+	session_request_dump(job.session);
+	job_finish(&job, "", "the process reached none of its sites");
+	remotes_close(&remotes);
+	return EXIT_SUCCESS;
+}
