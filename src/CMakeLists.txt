@@ -4,7 +4,7 @@
 add_library(madtrace_runtime OBJECT
 	base/buffer.c base/hash.c
 	store/chunk_builder.c store/chunk_file.c store/chunk_reader.c store/connection.c
-	store/conversion.c store/definition.c store/encoder.c store/level.c store/record.c
+	store/conversion.c store/definition.c store/delta.c store/encoder.c store/encoder_section.c store/level.c store/record.c
 	store/recording.c store/render.c store/section.c
 	trace/checkpoint.c trace/context.c trace/control.c trace/dictionary.c trace/drain.c
 	trace/errors.c trace/event.c trace/log.c trace/message.c trace/pace.c trace/patch.c
@@ -12,6 +12,10 @@ add_library(madtrace_runtime OBJECT
 	trace/service.c trace/session.c trace/session_file.c trace/sites.c trace/standalone.c
 	trace/startup.c trace/ticks.c trace/writer.c)
 target_include_directories(madtrace_runtime PUBLIC . ../include PRIVATE ${XXHASH_INCLUDE_DIR})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+	target_sources(madtrace_runtime PRIVATE base/hash_avx2.c)
+	set_source_files_properties(base/hash_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
 # The static library is made by the plain linker.
 target_compile_options(madtrace_runtime PRIVATE -fno-lto)
 target_link_libraries(madtrace_runtime PUBLIC PkgConfig::ZSTD Threads::Threads)

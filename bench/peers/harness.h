@@ -18,6 +18,7 @@
 enum {
 	BURST = 1000,
 	BURSTS = 300,
+	ANY_CPU = -1,
 };
 
 struct producer {
@@ -40,11 +41,13 @@ static double now_ns(void)
 
 static void pin(int cpu)
 {
-	cpu_set_t one;
+	cpu_set_t allowed;
 
-	CPU_ZERO(&one);
-	CPU_SET(cpu, &one);
-	sched_setaffinity(0, sizeof(one), &one);
+	CPU_ZERO(&allowed);
+	for (int each = 0; each < CPU_SETSIZE; each++)
+		if (cpu == ANY_CPU || each == cpu)
+			CPU_SET(each, &allowed);
+	sched_setaffinity(0, sizeof(allowed), &allowed);
 }
 
 static int compare_times(const void *a, const void *b)
@@ -171,7 +174,7 @@ static double time_sustained(const struct producer *first, int threads)
 	const double start = now_ns();
 
 	for (int i = 0; i < threads; i++) {
-		producers[i].cpu = 1 - i;
+		producers[i].cpu = threads == 1 ? 1 : ANY_CPU;
 		producers[i].events /= threads;
 		producers[i].random += (uint64_t)i;
 		pthread_create(&producers[i].thread, NULL, produce, &producers[i]);

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 uint64_t hash_bytes(const void *data, size_t size);
+uint64_t hash_bytes_avx2(const void *data, size_t size);
 
 /* For keys that are already two words. The high bits are the good ones. */
 static inline uint64_t hash_pair(uint64_t first, uint64_t second)

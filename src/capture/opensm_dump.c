@@ -7,6 +7,7 @@
 #include "capture/opensm_sites.h"
 #include "capture/secret.h"
 #include "mad/keys.h"
+#include "trace/payload.h"
 
 const char *ib_get_sm_method_str(uint8_t method);
 const char *ib_get_sm_attr_str(__be16 attribute);

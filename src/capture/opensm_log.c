@@ -65,12 +65,12 @@ static struct opensm_site *add_site(const struct opensm_site_key *key)
 	/* A bare string is a dump that OpenSM has formatted, and may hold anything. */
 	const bool is_bare = !strcmp(key->format, "%s") || !strcmp(key->format, "%s\n");
 
-	site.is_deferred = !is_bare && !format_hides_keys_in_strings(format) && message_is_deferred(site.plan) && find_secret_slots(format, &site);
+	site.is_deferred = !is_bare && !format_hides_keys_in_strings(format) && site.plan.shape != MESSAGE_AS_TEXT && find_secret_slots(format, &site);
 	return opensm_site_add(&site);
 }
 
 /* Text that can change cannot be part of a key: the message is then recorded as text. */
-static __attribute__((noinline)) struct opensm_site *find_other_site(struct opensm_site_key key)
+static struct opensm_site *find_site(struct opensm_site_key key)
 {
 	const int saved_errno = errno;
 
@@ -85,7 +85,7 @@ static __attribute__((noinline)) struct opensm_site *find_other_site(struct open
 	return site;
 }
 
-static __attribute__((noinline)) uint64_t bind_site(struct opensm_site *site)
+static uint64_t bind_site(struct opensm_site *site)
 {
 	const int saved_errno = errno;
 	const struct opensm_site_key *key = &site->key;
@@ -113,7 +113,7 @@ static __attribute__((noinline)) uint64_t bind_site(struct opensm_site *site)
 	return binding;
 }
 
-static __attribute__((noinline)) void mask_slots(uint64_t *slots, uint32_t which)
+static void mask_slots(uint64_t *slots, uint32_t which)
 {
 	const uint32_t *secret = masking_secret();
 
@@ -121,72 +121,68 @@ static __attribute__((noinline)) void mask_slots(uint64_t *slots, uint32_t which
 		slots[__builtin_ctz(which)] = mask_key(secret, slots[__builtin_ctz(which)]);
 }
 
-static inline __attribute__((always_inline)) void
-record_deferred(struct opensm_site *site, uint64_t binding, va_list *arguments)
+static size_t take_deferred(const struct opensm_site *site, uint8_t *payload, va_list arguments)
 {
-	uint8_t *payload = producer_reserve(binding, message_room(site->plan));
-
-	if (!payload)
-		return;
+	if (site->key.function)
+		(void)va_arg(arguments, const char *);
 
 	const size_t size = message_take(site->plan, payload, arguments);
 
-	if (site->secret_slots)
-		mask_slots((uint64_t *)payload, site->secret_slots);
-	producer_commit(size);
+	mask_slots((uint64_t *)payload, site->secret_slots);
+	return size;
 }
 
-static void record_text(uint64_t binding, const char *format, va_list arguments)
+static size_t take_text(uint8_t *payload, const char *format, va_list arguments)
 {
-	uint8_t *payload = producer_reserve(binding, MTR_RECORD_MAX);
-
-	if (!payload)
-		return;
-
 	const size_t size = message_format(payload, format, arguments);
 
 	if (masking_secret())
-		mask_text_keys(masking_secret(), (char *)payload + MESSAGE_SLOT,
-			       size - MESSAGE_SLOT);
-	producer_commit(size);
+		mask_text_keys(masking_secret(), (char *)payload + MESSAGE_SLOT, size - MESSAGE_SLOT);
+	return size;
 }
 
-enum capture {
-	CAPTURE_DONE,
-	CAPTURE_OFF,
-	CAPTURE_AS_TEXT, /* the caller is to start the arguments again, for record_text() */
-};
-
-static inline __attribute__((always_inline)) enum capture capture(const struct opensm_log *log,
-								  uint8_t level, const char *format,
-								  va_list *arguments,
-								  uint64_t *binding)
+static inline __attribute__((always_inline)) struct opensm_site_key key_of(const struct opensm_log *log, uint8_t level, const char *format, va_list *arguments)
 {
-	const struct opensm_site_key key = {
+	return (struct opensm_site_key){
 		.format = format,
-		.function = begins_with_function(format) ?
-				    va_arg(*arguments, const char *) ?: "(null)" :
-				    NULL,
+		.function = begins_with_function(format) ? va_arg(*arguments, const char *) ?: "(null)" : NULL,
 		.prefix = log->log_prefix,
 		.level = level,
 	};
-	struct opensm_site *site = opensm_site_find(&key) ?: find_other_site(key);
+}
 
-	if (!site || opensm_passing_on)
-		return CAPTURE_OFF;
-	*binding = binding_load(&site->binding);
-	if (!binding_is_current(*binding))
-		*binding = bind_site(site);
-	if ((uint32_t)*binding == SITE_OFF)
-		return CAPTURE_OFF;
-	if (!site->is_deferred)
-		return CAPTURE_AS_TEXT;
-	record_deferred(site, *binding, arguments);
-	return CAPTURE_DONE;
+/* Whether the recording has taken the message, if only to count it as lost. */
+static bool record(const struct opensm_log *log, uint8_t level, const char *format, va_list arguments)
+{
+	va_list first;
+
+	va_copy(first, arguments);
+
+	struct opensm_site *site = find_site(key_of(log, level, format, &first));
+
+	va_end(first);
+	if (!site)
+		return false;
+
+	const uint64_t binding = binding_is_current(binding_load(&site->binding)) ? binding_load(&site->binding) : bind_site(site);
+	uint8_t *payload = producer_reserve(binding, site->is_deferred ? site->plan.room : MTR_RECORD_MAX);
+
+	if (payload)
+		producer_commit(site->is_deferred ? take_deferred(site, payload, arguments) : take_text(payload, format, arguments));
+	return (uint32_t)binding != SITE_OFF;
+}
+
+/* Nearly all messages: of an extra level, at a known site, with no key among their arguments. */
+static inline __attribute__((always_inline)) bool record_quickly(const struct opensm_log *log, uint8_t level, const char *format, va_list *arguments)
+{
+	const struct opensm_site_key key = key_of(log, level, format, arguments);
+	const struct opensm_site *site = opensm_site_find(&key);
+
+	return site && site->is_deferred && !site->secret_slots && message_record_quickly(binding_load(&site->binding), site->plan, arguments);
 }
 
 /* C cannot pass a variable number of arguments on, so OpenSM gets the finished text. */
-static __attribute__((noinline)) void pass_on(struct opensm_log *log, uint8_t level, int module,
+static void pass_on(struct opensm_log *log, uint8_t level, int module,
 					      const char *format, va_list arguments)
 {
 	char text[OPENSM_LINE_MAX];
@@ -204,27 +200,31 @@ static __attribute__((noinline)) void pass_on(struct opensm_log *log, uint8_t le
 		OPENSM_REAL(osm_log_v2)(log, level, module, "%s", text);
 }
 
+static __attribute__((noinline)) void take_slowly(struct opensm_log *log, uint8_t level, int module, const char *format, va_list arguments)
+{
+	va_list again;
+
+	va_copy(again, arguments);
+	if (opensm_passing_on || !record(log, level, format, arguments) || opensm_keeps(opensm_active(log, level, module)))
+		pass_on(log, level, module, format, again);
+	va_end(again);
+}
+
 /* A macro, because only the variadic function itself can start its arguments again. */
-#define TAKE_MESSAGE(log, level, module, format)                                                   \
-	do {                                                                                       \
-		const uint8_t active = opensm_active(log, level, module);                          \
-		uint64_t binding = 0;                                                              \
-		va_list arguments;                                                                 \
-		if (!active)                                                                       \
-			return;                                                                    \
-		va_start(arguments, format);                                                       \
-		const enum capture captured = capture(log, level, format, &arguments, &binding);   \
-		va_end(arguments);                                                                 \
-		if (captured == CAPTURE_AS_TEXT) {                                                 \
-			va_start(arguments, format);                                               \
-			record_text(binding, format, arguments);                                   \
-			va_end(arguments);                                                         \
-		}                                                                                  \
-		if (captured == CAPTURE_OFF || opensm_keeps(active)) {                             \
-			va_start(arguments, format);                                               \
-			pass_on(log, level, module, format, arguments);                            \
-			va_end(arguments);                                                         \
-		}                                                                                  \
+#define TAKE_MESSAGE(log, level, module, format) \
+	do { \
+		const uint8_t active = opensm_active(log, level, module); \
+		va_list quick, arguments; \
+		if (!active) \
+			return; \
+		va_start(quick, format); \
+		const bool done = !opensm_keeps(active) && !opensm_passing_on && record_quickly(log, level, format, &quick); \
+		va_end(quick); \
+		if (done) \
+			return; \
+		va_start(arguments, format); \
+		take_slowly(log, level, module, format, arguments); \
+		va_end(arguments); \
 	} while (0)
 
 void take_osm_log(struct opensm_log *log, uint8_t level, const char *format, ...)

@@ -1,97 +1,28 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "store/encoder.h"
-
 #include <stdlib.h>
 
-#include "base/bytes.h"
 #include "store/delta.h"
+#include "store/lanes.h"
 
 /*
  * Everything comes from one pool that is emptied with each chunk: memory is bounded, and after
- * the first chunk no page is faulted in. No one record can take the margin.
+ * the first chunk no page is faulted in. No one record can take the margin. Encoding the last rows
+ * takes at most ROWS_GROWTH times the room that they have.
  */
 enum {
-	POOL_FULL = ENCODER_FULL,
 	POOL_MARGIN = 1 * MIB,
+	ROWS_GROWTH = 2,
+	POOL_SIZE = (ENCODER_FULL + POOL_MARGIN) * (1 + ROWS_GROWTH),
 	BLOCK_FIRST = 32,
 	BLOCK_LARGEST = 32 * KIB,
+	ROWS_LARGEST = 2 * KIB,
+	PREFETCH_DISTANCE = 2 * KIB,
+	COPY_BLOCK = ENCODER_READ_PAST,
 };
-
-struct block {
-	struct block *next;
-	uint32_t size; /* its capacity while it is the last, then what it holds */
-	uint8_t data[];
-};
-
-struct stream {
-	uint8_t *at;
-	uint8_t *end;
-	struct block *first;
-	struct block *last;
-};
-
-/* What one thread wrote to one channel. */
-struct lane {
-	struct stream sites;
-	struct stream times;
-	int64_t time; /* of the latest record, in the channel's unit */
-	int64_t first_time;
-	uint32_t records;
-	uint32_t column_count;
-	uint32_t context; /* its place in `contexts`, counted from 1; or zero */
-	uint16_t channel;
-	struct stream contexts;
-	uint32_t contexts_size;
-	uint32_t *context_places; /* by slot */
-	struct mtr_thread thread;
-	struct column *columns;
-	struct column **columns_end;
-	struct lane *next;
-};
-
-/* What one thread wrote at one site. */
-struct column {
-	struct lane *lane;
-	uint32_t index;
-	uint32_t words;
-	bool has_tail;
-	struct stream control;
-	struct stream deltas;
-	struct stream tails;
-	uint32_t site;
-	const struct definition *definition;
-	struct column *next;
-	uint8_t previous[];
-};
-
-struct encoder_thread {
-	struct column **by_site;
-	uint32_t site_limit;
-	struct mtr_thread identity;
-	struct lane *lanes[MT_CHANNEL_COUNT];
-};
-
-struct encoder {
-	size_t used;
-	uint32_t channels;
-	uint8_t *pool;
-	encoder_lookup *lookup;
-	void *context;
-	struct lane *lanes;
-	struct lane **lanes_end;
-	/* While a section is written: each site's place among its definitions, from 1. */
-	uint32_t position[ENCODER_SITE_MAX];
-};
-
-/* OpenSM prints microseconds, and finer times would double the size of its log. */
-static int64_t time_unit(uint16_t channel)
-{
-	return channel == MT_CHANNEL_OPENSM ? NS_PER_US : 1;
-}
 
 struct encoder *encoder_create(encoder_lookup *lookup, void *context)
 {
-	struct encoder *encoder = calloc(1, sizeof(*encoder) + POOL_FULL + POOL_MARGIN);
+	struct encoder *encoder = calloc(1, sizeof(*encoder) + POOL_SIZE);
 
 	if (!encoder)
 		return NULL;
@@ -147,18 +78,8 @@ static void *take_zeroed(struct encoder *encoder, size_t size)
 	return memset(take(encoder, size), 0, size);
 }
 
-static void close_last_block(struct stream *stream)
+static __attribute__((noinline)) void add_block(struct encoder *encoder, struct stream *stream, size_t size)
 {
-	if (stream->last)
-		stream->last->size = (uint32_t)(stream->at - stream->last->data);
-}
-
-static __attribute__((noinline)) void add_block(struct encoder *encoder, struct stream *stream,
-						size_t room)
-{
-	const size_t doubled =
-		stream->last ? MIN(stream->last->size * 2, BLOCK_LARGEST) : BLOCK_FIRST;
-	const size_t size = MAX(room, doubled);
 	struct block *block = take(encoder, sizeof(*block) + size);
 
 	block->next = NULL;
@@ -170,10 +91,15 @@ static __attribute__((noinline)) void add_block(struct encoder *encoder, struct 
 	stream->end = block->data + size;
 }
 
+static inline bool has_room(const struct stream *stream, size_t room)
+{
+	return (size_t)(stream->end - stream->at) >= room;
+}
+
 static inline uint8_t *stream_room(struct encoder *encoder, struct stream *stream, size_t room)
 {
-	if ((size_t)(stream->end - stream->at) < room)
-		add_block(encoder, stream, room);
+	if (!has_room(stream, room))
+		add_block(encoder, stream, MAX(room, stream->last ? MIN(stream->last->size * (size_t)2, BLOCK_LARGEST) : BLOCK_FIRST));
 	return stream->at;
 }
 
@@ -224,39 +150,91 @@ static void make_room_for_site(struct encoder *encoder, struct encoder_thread *t
 	thread->site_limit = limit;
 }
 
-static inline bool size_fits(uint32_t words, bool has_tail, uint32_t size)
+static bool size_fits(const struct definition *definition, uint32_t size)
 {
-	return has_tail ? size >= words * 8 && size <= MTR_RECORD_MAX : size == words * 8;
+	return definition->has_tail ? size >= definition->words * 8 && size <= MTR_RECORD_MAX : size == definition->words * 8;
 }
 
-static __attribute__((noinline)) struct column *add_column(struct encoder *encoder,
-							   struct encoder_thread *thread,
-							   uint32_t site, int64_t time,
-							   uint32_t size)
+/* Room for `count` rows, after a copy of the latest. */
+static void give_rows(struct encoder *encoder, struct column *column, size_t count)
 {
-	const struct definition *definition =
-		site < ENCODER_SITE_MAX ? encoder->lookup(encoder->context, site) : NULL;
+	const uint8_t *latest = column->rows;
 
-	if (!definition || !size_fits(definition->words, definition->has_tail, size))
+	column->rows = take(encoder, (count + 1) * column->entry_size + COPY_BLOCK);
+	if (latest)
+		memcpy(column->rows, latest, column->entry_size);
+	else
+		memset(column->rows, 0, column->entry_size);
+	column->next_row = column->rows + column->entry_size;
+	column->rows_end = column->next_row + count * column->entry_size;
+}
+
+static struct column *add_column(struct encoder *encoder, struct encoder_thread *thread, const struct encoder_record *record)
+{
+	const struct definition *definition = record->site < ENCODER_SITE_MAX ? encoder->lookup(encoder->context, record->site) : NULL;
+
+	if (!definition || !size_fits(definition, record->size))
 		return NULL;
 
-	struct lane *lane = lane_for(encoder, thread, definition->schema.channel, time);
-	struct column *column =
-		take_zeroed(encoder, sizeof(*column) + definition->words * sizeof(uint64_t));
+	struct lane *lane = lane_for(encoder, thread, definition->schema.channel, record->time);
+	struct column *column = take_zeroed(encoder, sizeof(*column));
 
 	column->lane = lane;
 	column->index = ++lane->column_count;
-	column->words = definition->words;
-	column->has_tail = definition->has_tail;
-	column->site = site;
+	column->entry_size = definition->words * sizeof(uint64_t);
+	column->tail_limit = definition->has_tail ? MTR_RECORD_MAX - (uint32_t)column->entry_size : 0;
+	column->site = record->site;
 	column->definition = definition;
+	give_rows(encoder, column, 1);
 	*lane->columns_end = column;
 	lane->columns_end = &column->next;
-	make_room_for_site(encoder, thread, site);
-	thread->by_site[site] = column;
+	make_room_for_site(encoder, thread, record->site);
+	thread->by_site[record->site] = column;
 	/* The definition will be part of the section, so it counts towards filling it. */
 	take(encoder, definition->size);
 	return column;
+}
+
+/* The streams must have room for the worst case. */
+static void encode_rows(struct column *column, size_t size)
+{
+	uint8_t *first = column->rows + column->entry_size;
+
+	column->deltas.at = delta_encode(first, size / 8, column->entry_size, column->control.at, column->deltas.at);
+	column->control.at += size / 8;
+	memcpy(column->rows, column->next_row - column->entry_size, column->entry_size);
+	column->next_row = first;
+}
+
+static size_t size_of_rows(const struct column *column)
+{
+	return (size_t)(column->next_row - column->rows) - column->entry_size;
+}
+
+void column_encode_rows(struct encoder *encoder, struct column *column)
+{
+	const size_t size = size_of_rows(column);
+
+	if (!has_room(&column->control, size / 8))
+		add_block(encoder, &column->control, size / 8);
+	if (!has_room(&column->deltas, size))
+		add_block(encoder, &column->deltas, size);
+	if (size)
+		encode_rows(column, size);
+}
+
+/* A column that is used gets ever longer batches. */
+static void make_room_for_row(struct encoder *encoder, struct column *column)
+{
+	const size_t size = size_of_rows(column);
+
+	if (column->next_row + column->entry_size <= column->rows_end)
+		return;
+	stream_room(encoder, &column->control, size / 8);
+	stream_room(encoder, &column->deltas, size);
+	encode_rows(column, size);
+	if (size * 4 <= ROWS_LARGEST)
+		give_rows(encoder, column, size * 4 / column->entry_size);
 }
 
 static uint32_t place_of_context(struct encoder *encoder, struct lane *lane, const struct encoder_record *record)
@@ -285,47 +263,66 @@ void encoder_forget_context(struct encoder_thread *thread, uint32_t slot)
 			thread->lanes[channel]->context_places[slot - 1] = 0;
 }
 
-static inline bool has_room(const struct stream *stream, size_t room)
-{
-	return (size_t)(stream->end - stream->at) >= room;
-}
-
-/* Short tails are copied as one block, which is faster than an exact copy. */
 static inline size_t tail_room(size_t size)
 {
-	return VARINT_MAX + size + ENCODER_READ_PAST;
+	return VARINT_MAX + size + COPY_BLOCK;
 }
 
-/* Every stream must have room. */
-static inline __attribute__((always_inline)) void append(struct column *column, int64_t time, const uint8_t *payload, size_t size, bool may_read_past)
+/* Whole blocks are faster than an exact copy. */
+static inline __attribute__((always_inline)) void copy(uint8_t *to, const uint8_t *from, size_t size, bool may_overrun)
 {
-	struct lane *lane = column->lane;
-	const size_t words = column->words, tail_size = size - words * 8;
-	uint8_t *control = column->control.at, *deltas = column->deltas.at;
+	size_t done = 0;
 
-	if (time_unit(lane->channel) != 1)
-		time /= NS_PER_US;
+	if (!may_overrun) {
+		memcpy(to, from, size);
+		return;
+	}
+	do {
+		memcpy(to + done, from + done, COPY_BLOCK);
+		done += COPY_BLOCK;
+		/* Or the compiler would make it a call again. */
+		__asm__("" : "+r"(done));
+	} while (done < size);
+}
 
-	const uint64_t elapsed = (uint64_t)(time - lane->time);
+/* A lane's place, in a form that stays in registers. */
+struct lane_cursor {
+	uint8_t *sites;
+	uint8_t *times;
+	int64_t time;
+	uint32_t records;
+};
 
+static inline struct lane_cursor open_lane(const struct lane *lane)
+{
+	return (struct lane_cursor){ lane->sites.at, lane->times.at, lane->time, lane->records };
+}
+
+static inline void close_lane(struct lane *lane, struct lane_cursor cursor)
+{
+	lane->sites.at = cursor.sites;
+	lane->times.at = cursor.times;
+	lane->time = cursor.time;
+	lane->records = cursor.records;
+}
+
+/* There must be room for all of it. `time` is in the lane's unit. */
+static inline __attribute__((always_inline)) void append(struct lane_cursor *lane, struct column *column, int64_t time,
+				const uint8_t *payload, size_t size, bool may_overrun)
+{
+	const size_t entry_size = column->entry_size, tail_size = size - entry_size;
+	uint8_t *row = column->next_row, *tail = column->tails.at;
+
+	column->next_row = row + entry_size;
+	lane->sites = put_varint(lane->sites, column->index);
+	lane->times = put_varint(lane->times, (uint64_t)(time - lane->time));
 	lane->time = time;
 	lane->records++;
-	lane->sites.at = put_varint(lane->sites.at, column->index);
-	lane->times.at = put_varint(lane->times.at, elapsed);
-	if (words) {
-		for (size_t i = 0; i < words; i++)
-			control[i] = delta_encode(column->previous + i * 8, payload + i * 8, &deltas);
-		column->control.at = control + words;
-		column->deltas.at = deltas;
-	}
-	if (column->has_tail) {
-		uint8_t *to = put_varint(column->tails.at, tail_size);
-
-		column->tails.at = to + tail_size;
-		if (may_read_past && tail_size <= ENCODER_READ_PAST)
-			memcpy(to, payload + words * 8, ENCODER_READ_PAST);
-		else
-			memcpy(to, payload + words * 8, tail_size);
+	copy(row, payload, entry_size, may_overrun);
+	if (tail) {
+		tail = put_varint(tail, tail_size);
+		column->tails.at = tail + tail_size;
+		copy(tail, payload + entry_size, tail_size, may_overrun);
 	}
 }
 
@@ -334,11 +331,11 @@ bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, const s
 	struct column *column = record->site < thread->site_limit ? thread->by_site[record->site] : NULL;
 
 	if (!column)
-		column = add_column(encoder, thread, record->site, record->time, record->size);
-	if (!column || !size_fits(column->words, column->has_tail, record->size))
+		column = add_column(encoder, thread, record);
+	if (!column || !size_fits(column->definition, record->size))
 		return false;
 
-	struct lane *lane = column->lane;
+	struct lane *lane = thread->latest = column->lane;
 	const uint32_t context = place_of_context(encoder, lane, record);
 
 	if (context != lane->context) {
@@ -347,154 +344,60 @@ bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, const s
 	}
 	stream_room(encoder, &lane->sites, VARINT_MAX);
 	stream_room(encoder, &lane->times, VARINT_MAX);
-	stream_room(encoder, &column->control, column->words);
-	stream_room(encoder, &column->deltas, column->words * sizeof(uint64_t));
-	if (column->has_tail)
-		stream_room(encoder, &column->tails, tail_room(record->size - column->words * 8));
-	append(column, record->time, record->payload, record->size, false);
+	make_room_for_row(encoder, column);
+	if (column->tail_limit)
+		stream_room(encoder, &column->tails, tail_room(record->size - column->entry_size));
+
+	struct lane_cursor cursor = open_lane(lane);
+
+	append(&cursor, column, time_unit(lane->channel) == 1 ? record->time : record->time / NS_PER_US, record->payload, record->size, false);
+	close_lane(lane, cursor);
 	return true;
 }
 
-static inline bool needs_only_appending(const struct column *column, uint32_t size)
+static inline bool needs_only_appending(const struct column *column, size_t size)
 {
-	const struct lane *lane = column->lane;
-	const size_t entry_size = column->words * sizeof(uint64_t);
+	const size_t tail_size = size - column->entry_size;
 
-	return size_fits(column->words, column->has_tail, size) && !lane->context && has_room(&lane->sites, VARINT_MAX) &&
-	       has_room(&lane->times, VARINT_MAX) && has_room(&column->control, column->words) && has_room(&column->deltas, entry_size) &&
-	       (!column->has_tail || has_room(&column->tails, tail_room(size - entry_size)));
+	return column->next_row + column->entry_size <= column->rows_end && tail_size <= column->tail_limit &&
+	       (!column->tail_limit || has_room(&column->tails, tail_room(tail_size)));
+}
+
+static inline __attribute__((always_inline)) const uint8_t *add_to_lane(const struct encoder_thread *thread, const uint8_t *at, const uint8_t *end,
+					const struct tick_line *line, int64_t *time, uint64_t unit)
+{
+	struct lane *const lane = thread->latest;
+	const uint64_t scale = (uint64_t)(line->ns_per_tick * 0x1p32) + 1;
+	struct lane_cursor cursor = open_lane(lane);
+	int64_t latest = *time;
+
+	while (at + sizeof(struct staged_record) <= end && cursor.sites + VARINT_MAX <= lane->sites.end &&
+	       cursor.times + VARINT_MAX <= lane->times.end) {
+		const volatile struct staged_record *shared = (const struct staged_record *)at;
+		const size_t site = shared->site, size = shared->size, stride = sizeof(*shared) + ALIGN8(size);
+		struct column *column = site < thread->site_limit ? thread->by_site[site] : NULL;
+		uint64_t age;
+
+		/* The records are in another core's cache. */
+		__builtin_prefetch(at + PREFETCH_DISTANCE);
+		if (__builtin_expect(!column || column->lane != lane || stride > (size_t)(end - at) ||
+					     __builtin_mul_overflow(line->ticks - shared->ticks, scale, &age) ||
+					     !needs_only_appending(column, size), 0))
+			break;
+		latest = MAX(latest, line->ns - (int64_t)(age >> 32));
+		append(&cursor, column, (int64_t)((uint64_t)latest / unit), at + sizeof(*shared), size, true);
+		at += stride;
+	}
+	close_lane(lane, cursor);
+	*time = latest;
+	return at;
 }
 
 size_t encoder_add_many(struct encoder_thread *thread, const uint8_t *records, size_t size, const struct tick_line *line, int64_t *time)
 {
-	const struct tick_line clock = *line;
-	const uint8_t *at = records, *end = records + size;
-	struct column *const *const by_site = thread->by_site;
-	const uint32_t site_limit = thread->site_limit;
-	int64_t latest = *time;
-
-	while ((size_t)(end - at) >= sizeof(struct staged_record)) {
-		const volatile struct staged_record *shared = (const struct staged_record *)at;
-		const uint32_t site = shared->site, payload_size = shared->size;
-		const size_t stride = sizeof(*shared) + ALIGN8((size_t)payload_size);
-		struct column *column = site < site_limit ? by_site[site] : NULL;
-
-		if (!column || stride > (size_t)(end - at) || !needs_only_appending(column, payload_size))
-			break;
-		latest = tick_line_ns(&clock, shared->ticks, latest);
-		append(column, latest, at + sizeof(*shared), payload_size, true);
-		at += stride;
-	}
-	*time = latest;
-	return (size_t)(at - records);
-}
-
-static void write_stream_size(struct buffer *out, struct stream *stream)
-{
-	size_t size = 0;
-
-	close_last_block(stream);
-	for (const struct block *block = stream->first; block; block = block->next)
-		size += block->size;
-	buffer_add_varint(out, size);
-}
-
-static void write_stream(struct buffer *out, const struct stream *stream)
-{
-	for (const struct block *block = stream->first; block; block = block->next)
-		buffer_add(out, block->data, block->size);
-}
-
-static struct lane *in_channel(struct lane *lane, uint16_t channel)
-{
-	while (lane && lane->channel != channel)
-		lane = lane->next;
-	return lane;
-}
-
-#define FOREACH_LANE(lane, encoder, channel)                                                       \
-	for (struct lane *lane = in_channel((encoder)->lanes, channel); lane;                      \
-	     lane = in_channel(lane->next, channel))
-#define FOREACH_COLUMN(column, lane)                                                               \
-	for (struct column *column = (lane)->columns; column; column = column->next)
-
-static void write_definitions(struct encoder *encoder, uint16_t channel,
-			      struct encoded_section *section)
-{
-	uint32_t count = 0;
-
-	FOREACH_LANE(lane, encoder, channel)
-		FOREACH_COLUMN(column, lane)
-			encoder->position[column->site] = 0;
-	FOREACH_LANE(lane, encoder, channel) {
-		FOREACH_COLUMN(column, lane) {
-			if (encoder->position[column->site])
-				continue;
-			encoder->position[column->site] = ++count;
-			section->levels |= column->definition->schema.level;
-			buffer_add_varint(&section->bytes, column->definition->size);
-			buffer_add(&section->bytes, column->definition->bytes,
-				   column->definition->size);
-		}
-	}
-	buffer_add_varint(&section->bytes, 0);
-}
-
-static void describe_lane(const struct encoder *encoder, struct lane *lane, struct buffer *out)
-{
-	buffer_add_varint(out, lane->records);
-	buffer_add_varint(out, lane->thread.pid);
-	buffer_add_varint(out, lane->thread.tid);
-	buffer_add_varint(out, lane->thread.handle);
-	buffer_add_varint(out, (uint64_t)lane->first_time);
-	write_stream_size(out, &lane->contexts);
-	write_stream_size(out, &lane->sites);
-	write_stream_size(out, &lane->times);
-	buffer_add_varint(out, lane->column_count);
-	FOREACH_COLUMN(column, lane) {
-		buffer_add_varint(out, encoder->position[column->site] - 1);
-		write_stream_size(out, &column->control);
-		write_stream_size(out, &column->deltas);
-		write_stream_size(out, &column->tails);
-	}
-}
-
-static void write_streams(const struct lane *lane, enum mtr_stream kind, struct buffer *out)
-{
-	if (kind < MTR_STREAM_CONTROL) {
-		const struct stream *streams[] = { &lane->contexts, &lane->sites, &lane->times };
-
-		write_stream(out, streams[kind]);
-		return;
-	}
-	FOREACH_COLUMN(column, lane) {
-		const struct stream *streams[] = { &column->control, &column->deltas,
-						   &column->tails };
-
-		write_stream(out, streams[kind - MTR_STREAM_CONTROL]);
-	}
-}
-
-void encoder_section(struct encoder *encoder, enum mt_channel channel,
-		     struct encoded_section *section)
-{
-	const int64_t unit = time_unit(channel);
-	struct buffer *out = &section->bytes;
-
-	out->size = 0;
-	*section = (struct encoded_section){ .bytes = *out, .first_time = INT64_MAX };
-	buffer_add_varint(out, (uint64_t)unit);
-	write_definitions(encoder, channel, section);
-	FOREACH_LANE(lane, encoder, channel) {
-		describe_lane(encoder, lane, out);
-		section->records += lane->records;
-		section->first_time = MIN(section->first_time, lane->first_time * unit);
-		section->last_time = MAX(section->last_time, lane->time * unit);
-	}
-	buffer_add_varint(out, 0);
-	for (enum mtr_stream kind = 0; kind < MTR_STREAM_COUNT; kind++) {
-		FOREACH_LANE(lane, encoder, channel)
-			write_streams(lane, kind, out);
-		section->stream_ends[kind] = out->size;
-	}
+	if (!thread->latest || thread->latest->context)
+		return 0;
+	if (time_unit(thread->latest->channel) == 1)
+		return (size_t)(add_to_lane(thread, records, records + size, line, time, 1) - records);
+	return (size_t)(add_to_lane(thread, records, records + size, line, time, NS_PER_US) - records);
 }

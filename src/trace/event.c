@@ -3,7 +3,7 @@
 #include "trace/api.h"
 #include "trace/site_state.h"
 
-static __attribute__((noinline)) uint64_t bind_event(struct mt_site *site, const struct mt_class *layout)
+static uint64_t bind_event(struct mt_site *site, const struct mt_class *layout)
 {
 	struct mt_schema schema = site_schema(site);
 
@@ -15,13 +15,16 @@ static __attribute__((noinline)) uint64_t bind_event(struct mt_site *site, const
 	return site_bind(&state_of(site)->binding, &schema);
 }
 
+static __attribute__((noinline)) void *reserve_slowly(struct mt_site *site, const struct mt_class *layout, size_t size)
+{
+	const uint64_t binding = binding_load(&state_of(site)->binding);
+
+	return producer_reserve_slowly(binding_is_current(binding) ? binding : bind_event(site, layout), size);
+}
+
 static inline void *reserve(struct mt_site *site, const struct mt_class *layout, size_t size)
 {
-	uint64_t binding = binding_load(&state_of(site)->binding);
-
-	if (!binding_is_current(binding))
-		binding = bind_event(site, layout);
-	return (uint32_t)binding == SITE_OFF ? NULL : producer_reserve(binding, size);
+	return producer_reserve_quickly(binding_load(&state_of(site)->binding), size) ?: reserve_slowly(site, layout, size);
 }
 
 void *mt_reserve(struct mt_site *site, const struct mt_class *layout, size_t size)

@@ -23,28 +23,26 @@ static __attribute__((noinline)) uint64_t bind_message(struct mt_site *site)
 	return site_bind(&state->binding, &schema);
 }
 
-static inline __attribute__((always_inline)) void record_message(struct mt_site *site, const struct mt_context *context, va_list *arguments)
+static void record_message(struct mt_site *site, const struct mt_context *context, va_list arguments)
 {
 	struct site_state *state = state_of(site);
 	uint64_t binding = binding_load(&state->binding);
 
 	if (!binding_is_current(binding))
 		binding = bind_message(site);
-	if ((uint32_t)binding == SITE_OFF)
-		return;
 
 	const struct message_plan plan = message_plan_load(&state->plan);
-	uint8_t *payload = context ? context_reserve(context, binding, message_room(plan)) : producer_reserve(binding, message_room(plan));
+	uint8_t *payload = context ? context_reserve(context, binding, plan.room) : producer_reserve(binding, plan.room);
 
 	if (payload)
-		producer_commit(message_is_deferred(plan) ? message_take(plan, payload, arguments) : message_format(payload, site->format, *arguments));
+		producer_commit(plan.shape == MESSAGE_AS_TEXT ? message_format(payload, site->format, arguments) : message_take(plan, payload, arguments));
 }
 
-static void print_and_record(struct mt_site *site, const struct mt_context *context, va_list *arguments)
+static void record_and_print(struct mt_site *site, const struct mt_context *context, va_list arguments)
 {
 	va_list again;
 
-	va_copy(again, *arguments);
+	va_copy(again, arguments);
 	if (site_is_on(site))
 		record_message(site, context, arguments);
 	if (site->kind & MT_SITE_ERROR) {
@@ -59,7 +57,7 @@ static void log_as(struct mt_site *site, ...)
 	va_list arguments;
 
 	va_start(arguments, site);
-	print_and_record(site, NULL, &arguments);
+	record_and_print(site, NULL, arguments);
 	va_end(arguments);
 }
 
@@ -106,21 +104,27 @@ static bool admit(struct mt_site *site)
 	return false;
 }
 
-static __attribute__((noinline)) void log_with_care(struct mt_site *site, const struct mt_context *context, va_list *arguments)
+static __attribute__((noinline)) void log_slowly(struct mt_site *site, const struct mt_context *context, va_list arguments)
 {
 	if (!(site->kind & MT_SITE_LIMITED) || admit(site))
-		print_and_record(site, context, arguments);
+		record_and_print(site, context, arguments);
 }
 
 void mt_log(struct mt_site *site, const struct mt_context *context, const char *format, ...)
 {
-	va_list arguments;
+	const uint64_t binding = binding_load(&state_of(site)->binding);
+	/* Two lists, so that the first stays in registers. */
+	va_list quick, arguments;
 
+	va_start(quick, format);
+
+	const bool done = !context && !site->kind && message_record_quickly(binding, message_plan_load(&state_of(site)->plan), &quick);
+
+	va_end(quick);
+	if (__builtin_expect(done, 1))
+		return;
 	va_start(arguments, format);
-	if (site->kind)
-		log_with_care(site, context, &arguments);
-	else
-		record_message(site, context, &arguments);
+	log_slowly(site, context, arguments);
 	va_end(arguments);
 }
 

@@ -5,13 +5,14 @@
 
 #include "store/conversion.h"
 
-enum {
-	PRECISIONS_MAX = 2
-};
+#if __has_include(<valgrind/valgrind.h>)
+#include <valgrind/valgrind.h>
+#else
+#define RUNNING_ON_VALGRIND 0
+#endif
 
 struct draft {
 	struct message_plan plan;
-	unsigned count;
 	unsigned precisions;
 	bool has_tail;
 };
@@ -23,11 +24,15 @@ static bool is_text(enum argument_kind kind)
 
 static bool add_argument(struct draft *draft, enum argument_kind kind, int32_t precision)
 {
-	if (draft->count == MESSAGE_ARGUMENTS_MAX || (kind == ARGUMENT_STRING_FIXED && draft->precisions == PRECISIONS_MAX))
+	struct message_plan *plan = &draft->plan;
+
+	if (plan->count == MESSAGE_ARGUMENTS_MAX || (kind == ARGUMENT_STRING_FIXED && draft->precisions == ARRAY_SIZE(plan->precisions)))
 		return false;
 	if (kind == ARGUMENT_STRING_FIXED)
-		draft->plan.sizes |= (uint64_t)precision << (32 + 16 * draft->precisions++);
-	draft->plan.kinds |= (uint64_t)kind << 4 * draft->count++;
+		plan->precisions[draft->precisions++] = (uint16_t)precision;
+	if (kind > ARGUMENT_STRING)
+		plan->shape = MESSAGE_DEFERRED;
+	plan->kinds |= (uint64_t)kind << 4 * plan->count++;
 	draft->has_tail |= is_text(kind);
 	return true;
 }
@@ -35,8 +40,6 @@ static bool add_argument(struct draft *draft, enum argument_kind kind, int32_t p
 static enum argument_kind kind_of(const struct conversion *conversion)
 {
 	switch (conversion->kind) {
-	case CONVERSION_POINTER:
-		return ARGUMENT_POINTER;
 	case CONVERSION_FLOAT:
 		return ARGUMENT_DOUBLE;
 	case CONVERSION_ERRNO:
@@ -62,15 +65,14 @@ static bool add_conversion(struct draft *draft, const struct conversion *convers
 
 struct message_plan message_plan(const char *format)
 {
-	struct draft draft = { 0 };
+	/* Valgrind, too, would object to the way that plain messages are taken. */
+	const bool may_be_plain = sizeof(void *) == MESSAGE_SLOT && __BYTE_ORDER == __LITTLE_ENDIAN && !RUNNING_ON_VALGRIND;
+	struct draft draft = { .plan.shape = may_be_plain ? MESSAGE_PLAIN : MESSAGE_DEFERRED };
 
 	for (struct conversion conversion; conversion_find(format, &conversion); format = conversion.end)
 		if (!add_conversion(&draft, &conversion))
-			return MESSAGE_AS_TEXT;
-
-	const uint64_t entry_size = draft.count * (uint64_t)MESSAGE_SLOT;
-
-	draft.plan.sizes |= entry_size << 16 | (draft.has_tail ? MTR_RECORD_MAX : entry_size);
+			return (struct message_plan){ .room = MTR_RECORD_MAX, .shape = MESSAGE_AS_TEXT };
+	draft.plan.room = draft.has_tail ? MTR_RECORD_MAX : draft.plan.count * MESSAGE_SLOT;
 	return draft.plan;
 }
 
@@ -89,7 +91,7 @@ void message_describe(struct message_plan plan, struct mt_schema *schema, struct
 {
 	uint32_t count = 0;
 
-	if (!message_is_deferred(plan)) {
+	if (plan.shape == MESSAGE_AS_TEXT) {
 		schema->format = "%s";
 		plan.kinds = ARGUMENT_STRING;
 	}
@@ -101,40 +103,34 @@ void message_describe(struct message_plan plan, struct mt_schema *schema, struct
 }
 
 /* No more may be read of a string than its precision: it need not be terminated. */
-static size_t string_limit(struct message_plan plan, size_t index, const uint64_t *slot)
+static size_t take_string(uint8_t *payload, size_t size, uint64_t *slot, const char *text, size_t limit)
 {
-	unsigned shift = 32;
-
-	if (message_argument(plan, index) == ARGUMENT_STRING_STAR)
-		return MIN(slot[-1], MTR_RECORD_MAX);
-	for (size_t before = 0; before < index; before++)
-		shift += message_argument(plan, before) == ARGUMENT_STRING_FIXED ? 16 : 0;
-	return (uint16_t)(plan.sizes >> shift);
+	return payload_add_text(payload, size, slot, text ?: limit >= strlen("(null)") ? "(null)" : "", MIN(limit, MTR_RECORD_MAX));
 }
 
-size_t message_take_other(struct message_plan plan, uint8_t *payload, size_t size, uint64_t *slot, va_list *arguments)
+size_t message_take(struct message_plan plan, uint8_t *payload, va_list arguments)
 {
-	const size_t index = (size_t)(slot - (uint64_t *)payload);
+	size_t size = plan.count * (size_t)MESSAGE_SLOT;
+	uint64_t *slot = memset(payload, 0, size);
+	const uint16_t *precision = plan.precisions;
 	char unknown[64];
 
-	*slot = 0;
-	switch (message_argument(plan, index)) {
-	case ARGUMENT_POINTER:
-		*slot = (uintptr_t)va_arg(*arguments, void *);
-		return size;
-	case ARGUMENT_DOUBLE:
-		memcpy(slot, &(double){ va_arg(*arguments, double) }, sizeof(double));
-		return size;
-	case ARGUMENT_ERRNO:
-		return payload_add_text(payload, size, slot, strerror_r(errno, unknown, sizeof(unknown)), MTR_RECORD_MAX);
-	default:
-		break;
+	for (uint64_t kinds = plan.kinds; kinds; kinds >>= 4, slot++) {
+		const enum argument_kind kind = kinds & 15;
+
+		if (kind == ARGUMENT_INT)
+			*slot = va_arg(arguments, unsigned);
+		else if (kind == ARGUMENT_LONG)
+			*slot = va_arg(arguments, uint64_t);
+		else if (kind == ARGUMENT_DOUBLE)
+			memcpy(slot, &(double){ va_arg(arguments, double) }, sizeof(double));
+		else if (kind == ARGUMENT_ERRNO)
+			size = take_string(payload, size, slot, strerror_r(errno, unknown, sizeof(unknown)), SIZE_MAX);
+		else
+			size = take_string(payload, size, slot, va_arg(arguments, const char *),
+					   kind == ARGUMENT_STRING ? SIZE_MAX : kind == ARGUMENT_STRING_STAR ? slot[-1] : *precision++);
 	}
-
-	const size_t limit = string_limit(plan, index, slot);
-	const char *text = va_arg(*arguments, const char *) ?: limit >= strlen("(null)") ? "(null)" : "";
-
-	return payload_add_text(payload, size, slot, text, limit);
+	return size;
 }
 
 size_t message_format(uint8_t *payload, const char *format, va_list arguments)

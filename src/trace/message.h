@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdarg.h>
 
+#include "trace/payload.h"
 #include "trace/producer.h"
 
 enum {
@@ -13,38 +14,38 @@ enum {
 	MESSAGE_SLOT = 8, /* each argument's place in the entry */
 };
 
+/* Those that are odd have 64 bits; the first three are all that a plain message has. */
 enum argument_kind {
-	ARGUMENT_INT = 1,
-	ARGUMENT_LONG, /* any integer of 64 bits */
+	ARGUMENT_LONG = 1, /* any integer or pointer of 64 bits */
+	ARGUMENT_INT,
 	ARGUMENT_STRING,
-	ARGUMENT_POINTER,
 	ARGUMENT_DOUBLE,
 	ARGUMENT_STRING_FIXED, /* %.5s: the precision is in the plan */
 	ARGUMENT_STRING_STAR,  /* %.*s: it is the argument before */
 	ARGUMENT_ERRNO,
 };
 
-/* Two words, so that it lives in registers. */
-struct message_plan {
-	uint64_t kinds; /* four bits for each argument, the first lowest */
-	/* From the lowest, 16 bits each: the room to reserve, the entry's size, two precisions. */
-	uint64_t sizes;
+enum message_shape {
+	MESSAGE_AS_TEXT, /* it cannot be deferred: use message_format() */
+	MESSAGE_DEFERRED,
+	MESSAGE_PLAIN, /* and message_take_plain() can take it */
 };
 
-/* A format that cannot be deferred gets a plan that says so: use message_format() for it. */
+/* Threads may store the same plan at the same time, so it is copied by words. */
+struct message_plan {
+	uint64_t kinds; /* four bits for each argument, the first lowest */
+	union {
+		uint64_t word;
+		struct {
+			uint16_t room; /* to reserve */
+			uint8_t shape;
+			uint8_t count;
+			uint16_t precisions[2];
+		};
+	};
+};
+
 struct message_plan message_plan(const char *format);
-
-#define MESSAGE_AS_TEXT ((struct message_plan){ .sizes = MTR_RECORD_MAX })
-
-static inline size_t message_room(struct message_plan plan)
-{
-	return (uint16_t)plan.sizes;
-}
-
-static inline bool message_is_deferred(struct message_plan plan)
-{
-	return plan.kinds || !plan.sizes;
-}
 
 static inline enum argument_kind message_argument(struct message_plan plan, size_t index)
 {
@@ -53,40 +54,64 @@ static inline enum argument_kind message_argument(struct message_plan plan, size
 
 static inline struct message_plan message_plan_load(const struct message_plan *plan)
 {
-	return (struct message_plan){ __atomic_load_n(&plan->kinds, __ATOMIC_RELAXED), __atomic_load_n(&plan->sizes, __ATOMIC_RELAXED) };
+	return (struct message_plan){ .kinds = __atomic_load_n(&plan->kinds, __ATOMIC_RELAXED), .word = __atomic_load_n(&plan->word, __ATOMIC_RELAXED) };
 }
 
 static inline void message_plan_store(struct message_plan *to, struct message_plan plan)
 {
 	__atomic_store_n(&to->kinds, plan.kinds, __ATOMIC_RELAXED);
-	__atomic_store_n(&to->sizes, plan.sizes, __ATOMIC_RELAXED);
+	__atomic_store_n(&to->word, plan.word, __ATOMIC_RELAXED);
 }
 
 /* Gives the schema its fields, and the format "%s" if the message is not deferred. */
 void message_describe(struct message_plan plan, struct mt_schema *schema, struct mt_field fields[MESSAGE_ARGUMENTS_MAX]);
 
-/* The argument at `slot`, if it is none of the commonest kinds. Returns the payload's new size. */
-size_t message_take_other(struct message_plan plan, uint8_t *payload, size_t size, uint64_t *slot, va_list *arguments);
+/* Fills a payload of the plan's room, and returns its size. */
+size_t message_take(struct message_plan plan, uint8_t *payload, va_list arguments);
 
-/* Fills a payload of message_room() bytes, and returns its size. */
-static inline __attribute__((always_inline)) size_t message_take(struct message_plan plan, uint8_t *payload, va_list *arguments)
+/*
+ * The same with no call, for a plain message, or -1 if a string needs more care. Each argument has
+ * a word of its own where such plans are made.
+ */
+static inline __attribute__((always_inline)) ptrdiff_t message_take_plain(struct message_plan plan, uint8_t *payload, va_list *arguments)
 {
-	size_t size = (uint16_t)(plan.sizes >> 16);
+	size_t size = plan.count * (size_t)MESSAGE_SLOT;
 	uint64_t *slot = (uint64_t *)payload;
 
 	for (uint64_t kinds = plan.kinds; kinds; kinds >>= 4, slot++) {
-		if ((kinds & 15) == ARGUMENT_INT) {
-			*slot = va_arg(*arguments, unsigned);
-		} else if ((kinds & 15) == ARGUMENT_LONG) {
-			*slot = va_arg(*arguments, unsigned long long);
-		} else if ((kinds & 15) == ARGUMENT_STRING) {
-			*slot = 0;
-			size = payload_add_text(payload, size, slot, va_arg(*arguments, const char *) ?: "(null)", MTR_RECORD_MAX);
+		const uint64_t word = va_arg(*arguments, uint64_t);
+
+		if (!(kinds & 1)) {
+			*slot = (uint32_t)word;
+		} else if (!(kinds & 2)) {
+			*slot = word;
 		} else {
-			size = message_take_other(plan, payload, size, slot, arguments);
+			const ptrdiff_t length = word ? copy_text_quickly(payload + size, MTR_RECORD_MAX - size, (const char *)(uintptr_t)word) : -1;
+
+			if (length < 0)
+				return -1;
+			*slot = (uint64_t)length;
+			size += (size_t)length;
 		}
 	}
-	return size;
+	return (ptrdiff_t)size;
+}
+
+/* Records a plain message in the usual case. False, with nothing done, in any other. */
+static inline __attribute__((always_inline)) bool message_record_quickly(uint64_t binding, struct message_plan plan, va_list *arguments)
+{
+	uint8_t *payload = plan.shape == MESSAGE_PLAIN ? producer_reserve_quickly(binding, plan.room) : NULL;
+
+	if (__builtin_expect(!payload, 0))
+		return false;
+
+	const ptrdiff_t size = message_take_plain(plan, payload, arguments);
+
+	if (__builtin_expect(size < 0, 0))
+		producer_cancel();
+	else
+		producer_commit_at(0, (size_t)size);
+	return size >= 0;
 }
 
 /* Fills a payload of MTR_RECORD_MAX bytes with one string, and returns its size. */

@@ -18,7 +18,7 @@ __thread struct producer this_producer;
 void producer_forget_rings(void)
 {
 	/* A record that is open across the fork keeps its cursor, to be committed. */
-	for (uint32_t i = this_producer.depth; i < NESTING_MAX; i++)
+	for (size_t i = this_producer.depth; i < NESTING_MAX; i++)
 		this_producer.cursors[i] = (struct cursor){ 0 };
 }
 
@@ -162,8 +162,7 @@ static bool take_ring(struct cursor *cursor, struct session *session)
 		cursor->head = atomic_load(&cursor->ring->head) & ~7U;
 		cursor->described = memset(ring_memory(session, ring_index(cursor))->described, 0, CONTEXT_SLOTS * sizeof(uint64_t));
 	}
-	/* A generation shows that the ring knows its thread. */
-	return cursor->generation || announce_thread(cursor);
+	return cursor->first_binding || announce_thread(cursor);
 }
 
 static void count_lost(struct session *session)
@@ -173,27 +172,40 @@ static void count_lost(struct session *session)
 		session_wake_writer(session);
 }
 
-bool producer_make_room(struct cursor *cursor, uint64_t binding, size_t size)
+static bool make_room(struct cursor *cursor, struct session *session, uint64_t binding, size_t size)
+{
+	const uint64_t first_binding = (binding & ~(uint64_t)UINT32_MAX) + SITE_FIRST;
+
+	/* A site's number means nothing in a session that has begun since it was given. */
+	if (cursor->session != session && !binding_is_current(binding))
+		return false;
+	if (!take_ring(cursor, session))
+		return false;
+	cursor->first_binding = first_binding;
+	return (size_t)(cursor->end - cursor->at) >= size || extend(cursor, size);
+}
+
+void *producer_reserve_slowly(uint64_t binding, size_t size)
 {
 	const int saved_errno = errno;
-	const uint32_t depth = (uint32_t)(cursor - this_producer.cursors);
-	struct session *session = atomic_load(&this_process.session);
-	const bool usable = session && depth < NESTING_MAX && (uint32_t)binding >= SITE_FIRST &&
-			    take_ring(cursor, session);
+	const size_t depth = this_producer.depth;
+	struct session *session = process_session();
+	void *payload = NULL;
 
-	if (usable)
-		cursor->generation = (uint32_t)(binding >> 32);
-
-	const bool ready = usable && extend(cursor, size);
-
-	if (!ready) {
-		if (session)
-			count_lost(session);
+	if (!session || (uint32_t)binding == SITE_OFF)
+		return NULL;
+	this_producer.depth = depth + 1;
+	atomic_signal_fence(memory_order_seq_cst);
+	if (depth < NESTING_MAX && (uint32_t)binding >= SITE_FIRST &&
+	    make_room(&this_producer.cursors[depth], session, binding, sizeof(struct staged_record) + size)) {
+		payload = cursor_begin_record(&this_producer.cursors[depth], binding, this_producer.cursors[depth].counts_cycles);
+	} else {
+		count_lost(session);
 		atomic_signal_fence(memory_order_seq_cst);
 		this_producer.depth = depth;
 	}
 	errno = saved_errno;
-	return ready;
+	return payload;
 }
 
 void producer_wake_writer(struct cursor *cursor)
@@ -205,4 +217,6 @@ void producer_wake_writer(struct cursor *cursor)
 	atomic_store(&cursor->ring->watched, 1);
 	session_wake_writer(cursor->session);
 	errno = saved_errno;
+	atomic_signal_fence(memory_order_seq_cst);
+	this_producer.depth--;
 }

@@ -17,7 +17,6 @@ static struct buffer expected; /* texts, each ended by a null */
 static void log_both_ways(const char *format, ...)
 {
 	const struct message_plan plan = message_plan(format);
-	const bool deferred = message_is_deferred(plan);
 	struct mt_schema schema = { .format = format, .level = MT_LEVEL_INFO };
 	struct mt_field fields[MESSAGE_ARGUMENTS_MAX];
 	char text[8192];
@@ -31,11 +30,18 @@ static void log_both_ways(const char *format, ...)
 	message_describe(plan, &schema, fields);
 	site_bind(&binding, &schema);
 
-	uint8_t *payload = producer_reserve(binding, MTR_RECORD_MAX);
+	va_start(arguments, format);
+
+	const bool done = message_record_quickly(binding, plan, &arguments);
+
+	va_end(arguments);
+	if (done)
+		return;
+
+	uint8_t *payload = producer_reserve(binding, plan.room);
 
 	va_start(arguments, format);
-	producer_commit(deferred ? message_take(plan, payload, &arguments) :
-				   message_format(payload, format, arguments));
+	producer_commit(plan.shape == MESSAGE_AS_TEXT ? message_format(payload, format, arguments) : message_take(plan, payload, arguments));
 	va_end(arguments);
 }
 
@@ -112,6 +118,7 @@ static void stars_errno_and_what_is_formatted_at_once(void **state)
 	(void)state;
 	mprotect(pages + 65536, 65536, PROT_NONE);
 	log_both_ways("%.*s|%.3s|%-*.*s|", 3, unterminated, unterminated, 6, 2, unterminated);
+	log_both_ways("%s|%d", memcpy(pages + 65536 - 7, "at", 3), 1);
 	log_both_ways("%*d|%*d|%.*d|%.*s|%.*f", 6, 42, -6, 42, 4, 7, -1, "whole", 2, 3.14159);
 	log_both_ways("100%% of %d%%, %d and %ld", 5, INT_MIN, LONG_MIN);
 	log_both_ways("nothing to convert");
