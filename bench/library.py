@@ -15,7 +15,9 @@ Results = dict[str, list[Sample]]
 
 
 def interleave(peers: list[Peer], mode: str, message: str = "short", threads: int = 1) -> Results:
-    rounds = [{peer.name: peer.run(mode, message, threads) for peer in peers} for _ in range(ROUNDS)]
+    rounds = [
+        {peer.name: peer.run(mode, message, threads) for peer in peers} for _ in range(ROUNDS)
+    ]
     return {peer.name: [each[peer.name] for each in rounds] for peer in peers}
 
 
@@ -35,19 +37,46 @@ def sites_that_are_off(peers: list[Peer]) -> Iterator[Figure]:
     yield Figure("one read of the clock", clock, " ns", "")
     best_other = min((value for name, value in ns.items() if name != "madtrace"), default=None)
     detail = "ns a site: " + ", ".join(f"{name} {value:.3g}" for name, value in ns.items())
-    yield Figure("4,096 sites off: cheaper than the best peer", best_other and best_other / ns["madtrace"], "x", detail, at_least=2)
+    yield Figure(
+        "4,096 sites off: cheaper than the best peer",
+        best_other and best_other / ns["madtrace"],
+        "x",
+        detail,
+        at_least=2,
+    )
 
 
-def one_message(ours: list[Peer], others: list[Peer], message: str, targets: tuple[float, float, float]) -> Iterator[Figure]:
+def one_message(
+    ours: list[Peer], others: list[Peer], message: str, targets: tuple[float, float, float]
+) -> Iterator[Figure]:
     default, plain, _ = ours
     sustained = interleave([*ours, *others], "sustained", message)
     wall = medians(sustained, lambda sample: sample.wall)
     yield figure(f"{message}: sustained, clock reads", wall, targets[0])
-    yield figure(f"{message}: CPU with --compress none, clock reads", medians(sustained, lambda sample: sample.cpu), targets[1], plain.name)
-    sizes = {name: samples[0].size for name, samples in sustained.items() if not name.startswith("madtrace")}
-    yield figure(f"{message}: bytes, at 2 million a second", {"madtrace": default.run("paced", message).size} | sizes, targets[2])
-    both = medians(interleave([default, *others], "sustained", message, 2), lambda sample: sample.wall)
-    yield figure(f"{message}: two threads, time over one", {name: both[name] / wall[name] for name in both}, 1)
+    yield figure(
+        f"{message}: CPU with --compress none, clock reads",
+        medians(sustained, lambda sample: sample.cpu),
+        targets[1],
+        plain.name,
+    )
+    sizes = {
+        name: samples[0].size
+        for name, samples in sustained.items()
+        if not name.startswith("madtrace")
+    }
+    yield figure(
+        f"{message}: bytes, at 2 million a second",
+        {"madtrace": default.run("paced", message).size} | sizes,
+        targets[2],
+    )
+    both = medians(
+        interleave([default, *others], "sustained", message, 2), lambda sample: sample.wall
+    )
+    yield figure(
+        f"{message}: two threads, time over one",
+        {name: both[name] / wall[name] for name in both},
+        1,
+    )
 
 
 def decoding(ours: Madtrace, lttng: Lttng, message: str) -> Figure:
@@ -58,7 +87,13 @@ def decoding(ours: Madtrace, lttng: Lttng, message: str) -> Figure:
     for peer in (ours, lttng):
         peer.run("sustained", message)
         rates.append(peer.events / median(measure(peer.decoder()).wall for _ in range(3)) / 1e6)
-    return Figure(name, rates[0] / rates[1], "x", f"{rates[0]:.1f} against {rates[1]:.2f} million a second", at_least=10)
+    return Figure(
+        name,
+        rates[0] / rates[1],
+        "x",
+        f"{rates[0]:.1f} against {rates[1]:.2f} million a second",
+        at_least=10,
+    )
 
 
 def run(build: Path, scratch: Path) -> Iterator[Figure]:
@@ -70,14 +105,25 @@ def run(build: Path, scratch: Path) -> Iterator[Figure]:
     ]
     lttng = Lttng("lttng", build, scratch, 1_000_000)
     usdt = Peer("usdt", build, scratch, 0)
-    loggers = [lttng, *(Peer(name, build, scratch, 400_000) for name in ("osm_log", "spdlog", "quill"))]
+    loggers = [
+        lttng,
+        *(Peer(name, build, scratch, 400_000) for name in ("osm_log", "spdlog", "quill")),
+    ]
     with lttng.running():
-        yield from (Figure(peer.name, None, "", "not available") for peer in [usdt, *loggers] if not peer.is_installed())
+        yield from (
+            Figure(peer.name, None, "", "not available")
+            for peer in [usdt, *loggers]
+            if not peer.is_installed()
+        )
         others = [peer for peer in loggers if peer.is_installed()]
         yield from sites_that_are_off([default, *others, *[usdt] * usdt.is_installed()])
         burst = interleave([default, *others], "burst")
         yield figure("short: burst, clock reads", medians(burst, lambda sample: sample.wall), 1.15)
         yield from one_message(ours, others, "short", (1.15, 2.2, 6))
         yield from one_message(ours, others, "wide", (2.6, 3.8, 20))
-        yield figure("CPU when idle, % of a core", {peer.name: peer.idle_percent() for peer in [default, ours[2], *others]}, 0.1)
+        yield figure(
+            "CPU when idle, % of a core",
+            {peer.name: peer.idle_percent() for peer in [default, ours[2], *others]},
+            0.1,
+        )
         yield from (decoding(default, lttng, message) for message in ("short", "wide"))

@@ -30,7 +30,9 @@ def cpu_of_tree(pid: int) -> float:
     for task in Path(f"/proc/{pid}/task").glob("*"):
         with contextlib.suppress(OSError):
             seconds += int((task / "schedstat").read_text().split()[0]) / 1e9
-            seconds += sum(cpu_of_tree(int(child)) for child in (task / "children").read_text().split())
+            seconds += sum(
+                cpu_of_tree(int(child)) for child in (task / "children").read_text().split()
+            )
     return seconds
 
 
@@ -60,7 +62,11 @@ class Peer:
 
     def check(self, events: int) -> None:
         """Raises unless all of them are in the output."""
-        lines = int(subprocess.run(["wc", "-l", self.output], capture_output=True, check=True).stdout.split()[0])
+        lines = int(
+            subprocess.run(
+                ["wc", "-l", self.output], capture_output=True, check=True
+            ).stdout.split()[0]
+        )
         if lines < events:
             raise RuntimeError(f"{self.name} lost {events - lines} events")
 
@@ -69,11 +75,21 @@ class Peer:
         command = [self.program, mode, message, str(events), str(threads), self.output]
         if mode == "off":
             self.directory.mkdir(exist_ok=True)
-            event, clock = map(float, subprocess.run(command, env=self.env, capture_output=True, check=True).stdout.split())
+            event, clock = map(
+                float,
+                subprocess.run(
+                    command, env=self.env, capture_output=True, check=True
+                ).stdout.split(),
+            )
             return Sample(event / clock, 0, 0, clock)
         with self.recording():
             before = self.daemon_cpu()
-            with subprocess.Popen([*self.prefix(), *command], env=self.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+            with subprocess.Popen(
+                [*self.prefix(), *command],
+                env=self.env,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            ) as child:
                 assert child.stdout
                 event, clock = map(float, child.stdout.read().split())
                 usage = os.wait4(child.pid, 0)[2]
@@ -85,7 +101,12 @@ class Peer:
     def idle_percent(self) -> float:
         command = [*self.prefix(), self.program, "idle", "short", "1", "1", self.output]
         quiet = subprocess.DEVNULL
-        with self.recording(), subprocess.Popen(command, env=self.env, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as child:
+        with (
+            self.recording(),
+            subprocess.Popen(
+                command, env=self.env, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+            ) as child,
+        ):
             time.sleep(1)
             before = cpu_of_tree(child.pid) + self.daemon_cpu()
             time.sleep(3)
@@ -105,7 +126,11 @@ class Madtrace(Peer):
         return ["taskset", "-c", "0", self.tool, "record", "-o", self.output, *self.options, "--"]
 
     def check(self, events: int) -> None:
-        info = json.loads(subprocess.run([self.tool, "info", "--json", self.output], capture_output=True, check=True).stdout)
+        info = json.loads(
+            subprocess.run(
+                [self.tool, "info", "--json", self.output], capture_output=True, check=True
+            ).stdout
+        )
         if info["records"] != events or info["lost_records"]:
             raise RuntimeError(f"madtrace has {info['records']} of {events} events")
 
@@ -118,8 +143,16 @@ class Lttng(Peer):
 
     daemon: subprocess.Popen[bytes] | None = None
 
-    def control(self, *arguments: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(["lttng", "--no-sessiond", *arguments], env=self.env, capture_output=True, text=True, check=check)
+    def control(
+        self, *arguments: str | Path, check: bool = True
+    ) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            ["lttng", "--no-sessiond", *arguments],
+            env=self.env,
+            capture_output=True,
+            text=True,
+            check=check,
+        )
 
     def is_installed(self) -> bool:
         return super().is_installed() and self.daemon is not None and self.daemon.poll() is None
@@ -134,7 +167,9 @@ class Lttng(Peer):
         command = ["taskset", "-c", "0", "lttng-sessiond", "--no-kernel", "--quiet"]
         with subprocess.Popen(command, env=self.env) as self.daemon:
             try:
-                wait_until(lambda: not self.control("list", check=False).returncode, "lttng-sessiond")
+                wait_until(
+                    lambda: not self.control("list", check=False).returncode, "lttng-sessiond"
+                )
                 yield
             finally:
                 self.daemon.terminate()
@@ -144,7 +179,14 @@ class Lttng(Peer):
         with super().recording():
             self.control("create", "bench", "--output", self.output)
             try:
-                self.control("enable-channel", "-u", "--subbuf-size=1M", "--num-subbuf=4", "--blocking-timeout=inf", "all")
+                self.control(
+                    "enable-channel",
+                    "-u",
+                    "--subbuf-size=1M",
+                    "--num-subbuf=4",
+                    "--blocking-timeout=inf",
+                    "all",
+                )
                 self.control("enable-event", "-u", "-c", "all", "bench:*")
                 self.control("start")
                 yield

@@ -92,10 +92,20 @@ static void describe_request(struct mad_send_entry *entry, const struct send_req
 int main(void)
 {
 	struct send_request request = {
-		.header = { 1, 0x03, 2, 0x01, .tid = htobe64(0x1200000034), .attr_id = htobe16(0x35) },
-		.device = "mlx5_0", .port = 1, .gid = { 0xfe, 0x80, [15] = 7 }, .dlid = 7, .pkey = 0xffff,
-		.qpn = 1, .remote_qpn = 1, .qkey = 0x80010000, .timeout_ms = 500, .retries_left = 2,
-		.max_retries = 2, .payload = { 0xca, 0xfe },
+		.header = { 1, 0x03, 2, 0x01, .tid = htobe64(0x1200000034),
+			    .attr_id = htobe16(0x35) },
+		.device = "mlx5_0",
+		.port = 1,
+		.gid = { 0xfe, 0x80, [15] = 7 },
+		.dlid = 7,
+		.pkey = 0xffff,
+		.qpn = 1,
+		.remote_qpn = 1,
+		.qkey = 0x80010000,
+		.timeout_ms = 500,
+		.retries_left = 2,
+		.max_retries = 2,
+		.payload = { 0xca, 0xfe },
 	};
 
 	MT_TRACE(send, &request, 0);

@@ -34,8 +34,10 @@ static bool write_block(const struct path *path, int block)
 int main(void)
 {
 	struct path paths[PATHS] = {
-		{ mt_context_create("volume7", "ip:192.0.2.1", "ip:192.0.2.11", "mlx5_0", 1), false },
-		{ mt_context_create("volume7", "ip:192.0.2.2", "ip:192.0.2.12", "mlx5_0", 2), true },
+		{ mt_context_create("volume7", "ip:192.0.2.1", "ip:192.0.2.11", "mlx5_0", 1),
+		  false },
+		{ mt_context_create("volume7", "ip:192.0.2.2", "ip:192.0.2.12", "mlx5_0", 2),
+		  true },
 		{ mt_context_create("volume7", "gid:fe80::1", "gid:fe80::2", "mlx5_1", 1), false },
 	};
 	int failovers = 0;

@@ -9,7 +9,7 @@ add_library(madtrace_runtime OBJECT
 	trace/checkpoint.c trace/context.c trace/control.c trace/dictionary.c trace/drain.c
 	trace/errors.c trace/event.c trace/log.c trace/message.c trace/pace.c trace/patch.c
 	trace/process.c trace/producer.c trace/reader.c trace/salvage.c trace/selection.c
-	trace/service.c trace/session.c trace/session_file.c trace/sites.c trace/standalone.c
+	trace/service.c trace/session.c trace/session_file.c trace/sites.c trace/slice.c trace/standalone.c
 	trace/startup.c trace/ticks.c trace/writer.c)
 target_include_directories(madtrace_runtime PUBLIC . ../include PRIVATE ${XXHASH_INCLUDE_DIR})
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

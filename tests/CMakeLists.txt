@@ -21,6 +21,9 @@ target_include_directories(opensm_user SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
 target_include_directories(opensm_user PRIVATE ../src ../include)
 target_link_libraries(opensm_user PRIVATE opensm osmcomp)
 
+add_executable(traced programs/traced.c)
+target_link_libraries(traced PRIVATE madtrace::trace Threads::Threads ${CMAKE_DL_LIBS})
+
 add_library(kernel_like_umad SHARED programs/kernel_like_umad.c)
 add_library(other_opensm SHARED programs/other_opensm.c)
 set_target_properties(kernel_like_umad other_opensm PROPERTIES
@@ -30,3 +33,7 @@ set_target_properties(other_opensm PROPERTIES OUTPUT_NAME opensm SOVERSION 99)
 
 add_executable(umad_user programs/umad_user.c)
 target_link_libraries(umad_user PRIVATE kernel_like_umad other_opensm Threads::Threads)
+
+# The system tests build these in many ways. Here they get the static checks.
+add_library(portable OBJECT programs/portable.c programs/portable_host.c)
+target_link_libraries(portable PRIVATE madtrace::trace)

@@ -52,7 +52,8 @@ static void pin(int cpu)
 
 static int compare_times(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 static double median_of(double *times, size_t count)
@@ -84,23 +85,25 @@ static double time_clock(void)
 #define TIMES_16(site) TIMES_4(site) TIMES_4(site) TIMES_4(site) TIMES_4(site)
 #define TIMES_64(site) TIMES_16(site) TIMES_16(site) TIMES_16(site) TIMES_16(site)
 /* The barrier stands for the program's own work, which keeps one test from serving many sites. */
-#define SITE() \
-	LOG_OFF((int)mad->qpn, (int)mad->length); \
+#define SITE()                                                                                     \
+	LOG_OFF((int)mad->qpn, (int)mad->length);                                                  \
 	__asm__ volatile("" : : "r"(mad) : "memory");
 
 /* Sixty-four functions of 64 sites. The arguments come from memory, as they usually do. */
-#define SITES(name) \
-	static __attribute__((noinline)) void name(const struct wide *mad) \
-	{ \
-		TIMES_64(SITE) \
+#define SITES(name)                                                                                \
+	static __attribute__((noinline)) void name(const struct wide *mad)                         \
+	{                                                                                          \
+		TIMES_64(SITE)                                                                     \
 	}
-#define EIGHT(each, n) each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7)
+#define EIGHT(each, n)                                                                             \
+	each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7)
 #ifdef FEW_SITES
 #define ALL_SITES(each) each(sites)
 #else
-#define ALL_SITES(each) \
-	EIGHT(each, sites0) EIGHT(each, sites1) EIGHT(each, sites2) EIGHT(each, sites3) \
-	EIGHT(each, sites4) EIGHT(each, sites5) EIGHT(each, sites6) EIGHT(each, sites7)
+#define ALL_SITES(each)                                                                            \
+	EIGHT(each, sites0)                                                                        \
+	EIGHT(each, sites1) EIGHT(each, sites2) EIGHT(each, sites3) EIGHT(each, sites4)            \
+		EIGHT(each, sites5) EIGHT(each, sites6) EIGHT(each, sites7)
 #endif
 ALL_SITES(SITES)
 

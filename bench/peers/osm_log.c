@@ -8,8 +8,11 @@
 static osm_log_t the_log;
 
 #define LOG_OFF(a, b) OSM_LOG(&the_log, OSM_LOG_DEBUG, "qp %d length %d\n", a, b)
-#define LOG_SHORT(count, size, name) OSM_LOG(&the_log, OSM_LOG_INFO, "request %d of %d bytes on %s\n", count, size, name)
-#define LOG_WIDE(mad) osm_log_v2(&the_log, OSM_LOG_INFO, FILE_ID, WIDE_FIELDS(AS_PERCENT) "\n" WIDE_FIELDS(AS_ARGUMENT))
+#define LOG_SHORT(count, size, name)                                                               \
+	OSM_LOG(&the_log, OSM_LOG_INFO, "request %d of %d bytes on %s\n", count, size, name)
+#define LOG_WIDE(mad)                                                                              \
+	osm_log_v2(&the_log, OSM_LOG_INFO, FILE_ID,                                                \
+		   WIDE_FIELDS(AS_PERCENT) "\n" WIDE_FIELDS(AS_ARGUMENT))
 
 static void peer_start(const char *file, bool on)
 {

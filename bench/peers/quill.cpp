@@ -17,7 +17,8 @@ static quill::LoggerImpl<Options> *logger;
 
 #define LOG_EXPANDED(...) QUILL_LOG_INFO(logger, __VA_ARGS__)
 #define LOG_OFF(a, b) QUILL_LOG_DEBUG(logger, "qp {} length {}", a, b)
-#define LOG_SHORT(count, size, name) QUILL_LOG_INFO(logger, "request {} of {} bytes on {}", count, size, name)
+#define LOG_SHORT(count, size, name)                                                               \
+	QUILL_LOG_INFO(logger, "request {} of {} bytes on {}", count, size, name)
 #define LOG_WIDE(mad) LOG_EXPANDED(WIDE_FIELDS(AS_BRACES) WIDE_FIELDS(AS_OWN_TYPE))
 
 static void peer_start(const char *file, bool)
@@ -27,7 +28,8 @@ static void peer_start(const char *file, bool)
 
 	backend.error_notifier = [](std::string const &) {};
 	quill::Backend::start(backend);
-	logger = Frontend::create_or_get_logger("bench", Frontend::create_or_get_sink<quill::FileSink>(file));
+	logger = Frontend::create_or_get_logger(
+		"bench", Frontend::create_or_get_sink<quill::FileSink>(file));
 }
 
 static void peer_flush(void)

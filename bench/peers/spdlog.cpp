@@ -8,7 +8,8 @@
 static std::shared_ptr<spdlog::logger> logger;
 
 #define LOG_OFF(a, b) SPDLOG_LOGGER_INFO(logger, "qp {} length {}", a, b)
-#define LOG_SHORT(count, size, name) SPDLOG_LOGGER_INFO(logger, "request {} of {} bytes on {}", count, size, name)
+#define LOG_SHORT(count, size, name)                                                               \
+	SPDLOG_LOGGER_INFO(logger, "request {} of {} bytes on {}", count, size, name)
 #define LOG_WIDE(mad) SPDLOG_LOGGER_INFO(logger, WIDE_FIELDS(AS_BRACES) WIDE_FIELDS(AS_OWN_TYPE))
 
 /* Asynchronous and blocking, so that nothing is lost. */

@@ -8,10 +8,10 @@
 
 volatile unsigned short bench_off_semaphore __attribute__((section(".probes")));
 
-#define LOG_OFF(a, b) \
-	do { \
-		if (__builtin_expect(bench_off_semaphore, 0)) \
-			DTRACE_PROBE2(bench, off, a, b); \
+#define LOG_OFF(a, b)                                                                              \
+	do {                                                                                       \
+		if (__builtin_expect(bench_off_semaphore, 0))                                      \
+			DTRACE_PROBE2(bench, off, a, b);                                           \
 	} while (0)
 #define LOG_SHORT(count, size, name) (void)0
 #define LOG_WIDE(mad) (void)0

@@ -44,8 +44,9 @@ static inline int short_size(uint64_t random)
 static inline const char *short_name(uint64_t random)
 {
 	static const char names[16][16] = {
-		"mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3", "mlx4_0", "hfi1_0", "qib0", "rxe0",
-		"ibp59s0", "ibp94s0", "rocep1s0", "siw0", "bnxt_re0", "irdma0", "efa_0", "cxgb4_0",
+		"mlx5_0",   "mlx5_1", "mlx5_2",	 "mlx5_3",  "mlx4_0",	"hfi1_0",
+		"qib0",	    "rxe0",   "ibp59s0", "ibp94s0", "rocep1s0", "siw0",
+		"bnxt_re0", "irdma0", "efa_0",	 "cxgb4_0",
 	};
 
 	return names[random >> 48 & 15];

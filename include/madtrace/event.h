@@ -96,7 +96,8 @@
 
 /* clang-format on */
 
-/* In pieces that compilers write as plain stores: a string instruction costs more than the event. */
+/* In pieces that compilers write as plain stores: a string instruction costs more than the event.
+ */
 static inline __attribute__((always_inline)) void mt_clear_(void *entry, size_t size)
 {
 	char *at = (char *)entry;

@@ -53,6 +53,7 @@ MT_PUBLIC const struct mt_field *mt_record_field(const struct mt_record *record,
  */
 MT_PUBLIC uint64_t mt_record_integer(const struct mt_record *record, const struct mt_field *field);
 MT_PUBLIC double mt_record_float(const struct mt_record *record, const struct mt_field *field);
-MT_PUBLIC struct mt_bytes mt_record_bytes(const struct mt_record *record, const struct mt_field *field);
+MT_PUBLIC struct mt_bytes mt_record_bytes(const struct mt_record *record,
+					  const struct mt_field *field);
 
 #endif

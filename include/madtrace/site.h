@@ -40,10 +40,11 @@ struct mt_module {
 
 struct mt_context;
 
-MT_PUBLIC void mt_module_add(struct mt_module *module, const struct mt_site_entry *start, const struct mt_site_entry *stop);
+MT_PUBLIC void mt_module_add(struct mt_module *module, const struct mt_site_entry *start,
+			     const struct mt_site_entry *stop);
 MT_PUBLIC void mt_module_remove(struct mt_module *module);
-MT_PUBLIC void mt_log(struct mt_site *site, const struct mt_context *context, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
+MT_PUBLIC void mt_log(struct mt_site *site, const struct mt_context *context, const char *format,
+		      ...) __attribute__((format(printf, 3, 4)));
 MT_PUBLIC struct mt_site *mt_scope_enter(struct mt_site *site);
 MT_PUBLIC void mt_scope_exit(struct mt_site *site);
 

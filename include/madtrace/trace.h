@@ -81,8 +81,9 @@
  * Describes a connection once. The texts are copied, and any may be NULL; a negative port is left
  * out. Returns NULL if memory runs out, which is a valid context that shows nothing.
  */
-MT_PUBLIC struct mt_context *mt_context_create(const char *name, const char *source, const char *destination,
-					       const char *device, int port);
+MT_PUBLIC struct mt_context *mt_context_create(const char *name, const char *source,
+					       const char *destination, const char *device,
+					       int port);
 
 /* What was logged against the context keeps it. NULL is ignored. */
 MT_PUBLIC void mt_context_destroy(struct mt_context *context);

@@ -66,7 +66,8 @@ static uint64_t bind_dump(struct opensm_site *site, const struct dump_layout *la
 		.level = site->key.level,
 		.channel = MT_CHANNEL_OPENSM,
 	};
-	const uint64_t binding = format.failed ? SITE_OFF : site_bind_if_selected(&site->binding, &schema);
+	const uint64_t binding =
+		format.failed ? SITE_OFF : site_bind_if_selected(&site->binding, &schema);
 
 	buffer_free(&format);
 	return binding;

@@ -65,7 +65,8 @@ static struct opensm_site *add_site(const struct opensm_site_key *key)
 	/* A bare string is a dump that OpenSM has formatted, and may hold anything. */
 	const bool is_bare = !strcmp(key->format, "%s") || !strcmp(key->format, "%s\n");
 
-	site.is_deferred = !is_bare && !format_hides_keys_in_strings(format) && site.plan.shape != MESSAGE_AS_TEXT && find_secret_slots(format, &site);
+	site.is_deferred = !is_bare && !format_hides_keys_in_strings(format) &&
+			   site.plan.shape != MESSAGE_AS_TEXT && find_secret_slots(format, &site);
 	return opensm_site_add(&site);
 }
 
@@ -106,7 +107,8 @@ static uint64_t bind_site(struct opensm_site *site)
 
 	message_describe(site->is_deferred ? site->plan : message_plan("%s"), &schema, fields);
 
-	const uint64_t binding = format.failed ? SITE_OFF : site_bind_if_selected(&site->binding, &schema);
+	const uint64_t binding =
+		format.failed ? SITE_OFF : site_bind_if_selected(&site->binding, &schema);
 
 	buffer_free(&format);
 	errno = saved_errno;
@@ -137,22 +139,27 @@ static size_t take_text(uint8_t *payload, const char *format, va_list arguments)
 	const size_t size = message_format(payload, format, arguments);
 
 	if (masking_secret())
-		mask_text_keys(masking_secret(), (char *)payload + MESSAGE_SLOT, size - MESSAGE_SLOT);
+		mask_text_keys(masking_secret(), (char *)payload + MESSAGE_SLOT,
+			       size - MESSAGE_SLOT);
 	return size;
 }
 
-static inline __attribute__((always_inline)) struct opensm_site_key key_of(const struct opensm_log *log, uint8_t level, const char *format, va_list *arguments)
+static inline __attribute__((always_inline)) struct opensm_site_key
+key_of(const struct opensm_log *log, uint8_t level, const char *format, va_list *arguments)
 {
 	return (struct opensm_site_key){
 		.format = format,
-		.function = begins_with_function(format) ? va_arg(*arguments, const char *) ?: "(null)" : NULL,
+		.function = begins_with_function(format) ?
+				    va_arg(*arguments, const char *) ?: "(null)" :
+				    NULL,
 		.prefix = log->log_prefix,
 		.level = level,
 	};
 }
 
 /* Whether the recording has taken the message, if only to count it as lost. */
-static bool record(const struct opensm_log *log, uint8_t level, const char *format, va_list arguments)
+static bool record(const struct opensm_log *log, uint8_t level, const char *format,
+		   va_list arguments)
 {
 	va_list first;
 
@@ -164,26 +171,32 @@ static bool record(const struct opensm_log *log, uint8_t level, const char *form
 	if (!site)
 		return false;
 
-	const uint64_t binding = binding_is_current(binding_load(&site->binding)) ? binding_load(&site->binding) : bind_site(site);
-	uint8_t *payload = producer_reserve(binding, site->is_deferred ? site->plan.room : MTR_RECORD_MAX);
+	const uint64_t binding = binding_is_current(binding_load(&site->binding)) ?
+					 binding_load(&site->binding) :
+					 bind_site(site);
+	uint8_t *payload =
+		producer_reserve(binding, site->is_deferred ? site->plan.room : MTR_RECORD_MAX);
 
 	if (payload)
-		producer_commit(site->is_deferred ? take_deferred(site, payload, arguments) : take_text(payload, format, arguments));
+		producer_commit(site->is_deferred ? take_deferred(site, payload, arguments) :
+						    take_text(payload, format, arguments));
 	return (uint32_t)binding != SITE_OFF;
 }
 
 /* Nearly all messages: of an extra level, at a known site, with no key among their arguments. */
-static inline __attribute__((always_inline)) bool record_quickly(const struct opensm_log *log, uint8_t level, const char *format, va_list *arguments)
+static inline __attribute__((always_inline)) bool
+record_quickly(const struct opensm_log *log, uint8_t level, const char *format, va_list *arguments)
 {
 	const struct opensm_site_key key = key_of(log, level, format, arguments);
 	const struct opensm_site *site = opensm_site_find(&key);
 
-	return site && site->is_deferred && !site->secret_slots && message_record_quickly(binding_load(&site->binding), site->plan, arguments);
+	return site && site->is_deferred && !site->secret_slots &&
+	       message_record_quickly(binding_load(&site->binding), site->plan, arguments);
 }
 
 /* C cannot pass a variable number of arguments on, so OpenSM gets the finished text. */
-static void pass_on(struct opensm_log *log, uint8_t level, int module,
-					      const char *format, va_list arguments)
+static void pass_on(struct opensm_log *log, uint8_t level, int module, const char *format,
+		    va_list arguments)
 {
 	char text[OPENSM_LINE_MAX];
 
@@ -200,31 +213,34 @@ static void pass_on(struct opensm_log *log, uint8_t level, int module,
 		OPENSM_REAL(osm_log_v2)(log, level, module, "%s", text);
 }
 
-static __attribute__((noinline)) void take_slowly(struct opensm_log *log, uint8_t level, int module, const char *format, va_list arguments)
+static __attribute__((noinline)) void take_slowly(struct opensm_log *log, uint8_t level, int module,
+						  const char *format, va_list arguments)
 {
 	va_list again;
 
 	va_copy(again, arguments);
-	if (opensm_passing_on || !record(log, level, format, arguments) || opensm_keeps(opensm_active(log, level, module)))
+	if (opensm_passing_on || !record(log, level, format, arguments) ||
+	    opensm_keeps(opensm_active(log, level, module)))
 		pass_on(log, level, module, format, again);
 	va_end(again);
 }
 
 /* A macro, because only the variadic function itself can start its arguments again. */
-#define TAKE_MESSAGE(log, level, module, format) \
-	do { \
-		const uint8_t active = opensm_active(log, level, module); \
-		va_list quick, arguments; \
-		if (!active) \
-			return; \
-		va_start(quick, format); \
-		const bool done = !opensm_keeps(active) && !opensm_passing_on && record_quickly(log, level, format, &quick); \
-		va_end(quick); \
-		if (done) \
-			return; \
-		va_start(arguments, format); \
-		take_slowly(log, level, module, format, arguments); \
-		va_end(arguments); \
+#define TAKE_MESSAGE(log, level, module, format)                                                   \
+	do {                                                                                       \
+		const uint8_t active = opensm_active(log, level, module);                          \
+		va_list quick, arguments;                                                          \
+		if (!active)                                                                       \
+			return;                                                                    \
+		va_start(quick, format);                                                           \
+		const bool done = !opensm_keeps(active) && !opensm_passing_on &&                   \
+				  record_quickly(log, level, format, &quick);                      \
+		va_end(quick);                                                                     \
+		if (done)                                                                          \
+			return;                                                                    \
+		va_start(arguments, format);                                                       \
+		take_slowly(log, level, module, format, arguments);                                \
+		va_end(arguments);                                                                 \
 	} while (0)
 
 void take_osm_log(struct opensm_log *log, uint8_t level, const char *format, ...)

@@ -8,7 +8,9 @@
 /* NULL if keys are to be kept. */
 static inline const uint32_t *masking_secret(void)
 {
-	return atomic_load_explicit(&this_process.keep_keys, memory_order_relaxed) ? NULL : this_process.secret;
+	return atomic_load_explicit(&this_process.keep_keys, memory_order_relaxed) ?
+		       NULL :
+		       this_process.secret;
 }
 
 #endif

@@ -50,7 +50,8 @@ static int create_named(struct archive *archive, char in_the_way[PATH_MAX])
 
 	if (!stat(archive->path, &state) && !S_ISREG(state.st_mode)) {
 		errno = ESPIPE;
-		return options->rotate_size ? -1 : open(archive->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		return options->rotate_size ? -1 :
+					      open(archive->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 	}
 	while (find_older_file(archive, in_the_way)) {
 		errno = EEXIST;
@@ -67,7 +68,9 @@ bool archive_open(struct archive *archive, struct record_options *options)
 {
 	char in_the_way[PATH_MAX];
 
-	*archive = (struct archive){ .options = options, .file.fd = -1, .fabric.ignores_forwarding = true };
+	*archive = (struct archive){ .options = options,
+				     .file.fd = -1,
+				     .fabric.ignores_forwarding = true };
 	errno = ENAMETOOLONG;
 	if (!options->path)
 		archive->file.fd = create_numbered(archive);
@@ -77,7 +80,8 @@ bool archive_open(struct archive *archive, struct record_options *options)
 	if (archive->file.fd < 0 && errno == EEXIST)
 		complain("%s exists: name another file, or add --force to replace it", in_the_way);
 	else if (archive->file.fd < 0)
-		complain("%s: %s", archive->path, errno == ESPIPE ? "only a regular file can be rotated" : strerror(errno));
+		complain("%s: %s", archive->path,
+			 errno == ESPIPE ? "only a regular file can be rotated" : strerror(errno));
 	return archive->file.fd >= 0;
 }
 
@@ -95,7 +99,8 @@ static bool has_mads(const struct mtr_chunk_header *chunk)
 /* The chunk is read as a file of its own, by the code that reads any other. */
 void archive_learn(struct archive *archive, struct mtr_chunk_header *chunk)
 {
-	struct chunk_file copy = { .fd = has_mads(chunk) ? memfd_create("chunk", MFD_CLOEXEC) : -1 };
+	struct chunk_file copy = { .fd = has_mads(chunk) ? memfd_create("chunk", MFD_CLOEXEC) :
+							   -1 };
 	const char *problem;
 	struct inputs inputs;
 
@@ -123,24 +128,27 @@ static int write_chunk(struct archive *archive, struct mtr_chunk_header *chunk)
 	return error;
 }
 
-/* A chunk with no records, at the time where `next` begins. All but the last of a file have the fabric. */
-static int write_marker(struct archive *archive, const struct mtr_chunk_header *next, const char *notes, uint32_t flags)
+/* A chunk with no records, at the time where `next` begins. All but the last of a file have the
+ * fabric. */
+static int write_marker(struct archive *archive, const struct mtr_chunk_header *next,
+			const char *notes, uint32_t flags)
 {
 	struct buffer fabric = { 0 };
 
 	if (!(flags & MTR_CHUNK_LAST))
 		fabric_save(&archive->fabric, &fabric);
 
-	struct mtr_chunk_header *marker = chunk_build(&archive->builder, &(struct chunk_contents){
-		.notes = notes,
-		.fabric = &fabric,
-		.first_time = (int64_t)le64toh(next->first_time),
-		.last_time = (int64_t)le64toh(next->first_time),
-		.wall_offset = (int64_t)le64toh(next->wall_offset),
-		.utc_offset = (int32_t)le32toh(next->utc_offset),
-		.flags = flags,
-		.compression = COMPRESSION_FAST,
-	});
+	struct mtr_chunk_header *marker = chunk_build(
+		&archive->builder, &(struct chunk_contents){
+					   .notes = notes,
+					   .fabric = &fabric,
+					   .first_time = (int64_t)le64toh(next->first_time),
+					   .last_time = (int64_t)le64toh(next->first_time),
+					   .wall_offset = (int64_t)le64toh(next->wall_offset),
+					   .utc_offset = (int32_t)le32toh(next->utc_offset),
+					   .flags = flags,
+					   .compression = COMPRESSION_FAST,
+				   });
 
 	buffer_free(&fabric);
 	return marker ? write_chunk(archive, marker) : ENOMEM;
@@ -154,7 +162,9 @@ static void age_files(const struct archive *archive)
 
 	if (rotated_path(archive->path, age, older))
 		unlink(older);
-	for (; age && rotated_path(archive->path, age, older) && rotated_path(archive->path, age - 1, newer); age--)
+	for (; age && rotated_path(archive->path, age, older) &&
+	       rotated_path(archive->path, age - 1, newer);
+	     age--)
 		rename(newer, older);
 }
 
@@ -166,23 +176,28 @@ static int rotate(struct archive *archive, const struct mtr_chunk_header *next)
 		age_files(archive);
 	}
 	archive->file = (struct chunk_file){ .fd = create_private_file(archive->path) };
-	return archive->file.fd < 0 ? errno : write_marker(archive, next, buffer_text(&archive->description), 0);
+	return archive->file.fd < 0 ?
+		       errno :
+		       write_marker(archive, next, buffer_text(&archive->description), 0);
 }
 
 static bool must_rotate(const struct archive *archive, const struct mtr_chunk_header *chunk)
 {
 	const uint64_t limit = archive->options->rotate_size;
 
-	return archive->file.fd < 0 || (limit && archive->file.records && chunk->records &&
-					chunk_file_size_with(&archive->file, chunk) + CLOSING_ROOM > limit);
+	return archive->file.fd < 0 ||
+	       (limit && archive->file.records && chunk->records &&
+		chunk_file_size_with(&archive->file, chunk) + CLOSING_ROOM > limit);
 }
 
 int archive_append(struct archive *archive, struct mtr_chunk_header *chunk)
 {
-	return (must_rotate(archive, chunk) ? rotate(archive, chunk) : 0) ?: write_chunk(archive, chunk);
+	return (must_rotate(archive, chunk) ? rotate(archive, chunk) : 0) ?:
+		       write_chunk(archive, chunk);
 }
 
-int archive_mark_gap(struct archive *archive, const struct mtr_chunk_header *next, const char *notes)
+int archive_mark_gap(struct archive *archive, const struct mtr_chunk_header *next,
+		     const char *notes)
 {
 	return write_marker(archive, next, notes, MTR_CHUNK_AFTER_GAP);
 }

@@ -26,7 +26,8 @@ void archive_learn(struct archive *archive, struct mtr_chunk_header *chunk);
 /* These return 0 or an errno. */
 int archive_append(struct archive *archive, struct mtr_chunk_header *chunk);
 /* Marks that records before `next` were let go, and writes what they showed of the fabric. */
-int archive_mark_gap(struct archive *archive, const struct mtr_chunk_header *next, const char *notes);
+int archive_mark_gap(struct archive *archive, const struct mtr_chunk_header *next,
+		     const char *notes);
 
 /* For a recording that never began. */
 void archive_remove(const struct archive *archive);

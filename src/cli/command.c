@@ -38,7 +38,8 @@ int command_pid(const struct command *command, const char *text)
 	return (int)pid;
 }
 
-void command_add_patterns(const struct command *command, char *list, size_t room, const char *patterns, bool on)
+void command_add_patterns(const struct command *command, char *list, size_t room,
+			  const char *patterns, bool on)
 {
 	const char *problem = *patterns ? selection_check(patterns) : "it is empty";
 

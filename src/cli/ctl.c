@@ -30,7 +30,8 @@ static void keep_site(void *context, struct definition *site, bool on)
 	struct site_list *list = context;
 
 	if (powerof2(list->count))
-		list->sites = must_extend(list->sites, list->count, MAX(list->count * 2, 1), sizeof(*list->sites));
+		list->sites = must_extend(list->sites, list->count, MAX(list->count * 2, 1),
+					  sizeof(*list->sites));
 	list->sites[list->count++] = (struct listed_site){ site, on };
 }
 
@@ -39,15 +40,20 @@ static int compare_sites(const void *a, const void *b)
 	const struct mt_schema *first = &((const struct listed_site *)a)->definition->schema;
 	const struct mt_schema *second = &((const struct listed_site *)b)->definition->schema;
 
-	return strcmp(first->file, second->file) ?: COMPARE(first->line, second->line) ?: strcmp(first->name, second->name) ?:
-	       COMPARE(first->level, second->level) ?: strcmp(first->function, second->function) ?: strcmp(first->format, second->format);
+	return strcmp(first->file, second->file)		 ?:
+		       COMPARE(first->line, second->line)	 ?:
+		       strcmp(first->name, second->name)	 ?:
+		       COMPARE(first->level, second->level)	 ?:
+		       strcmp(first->function, second->function) ?:
+		       strcmp(first->format, second->format);
 }
 
 static void add_site_text(struct buffer *out, const struct mt_schema *site, bool on)
 {
 	const size_t start = out->size;
 
-	buffer_printf(out, "%-3s  %-7s  %s:%u  %s", on ? "on" : "off", level_name(site->level), site->file, site->line, site->function);
+	buffer_printf(out, "%-3s  %-7s  %s:%u  %s", on ? "on" : "off", level_name(site->level),
+		      site->file, site->line, site->function);
 	if (*site->name)
 		buffer_printf(out, "  %s", site->name);
 	if (*site->format)
@@ -78,14 +84,16 @@ static void print_sites(struct site_list *list, bool json)
 		qsort(list->sites, list->count, sizeof(*list->sites), compare_sites);
 	for (size_t i = 0; i < list->count; i++)
 		if (!i || compare_sites(&list->sites[i - 1], &list->sites[i]))
-			(json ? add_site_json : add_site_text)(&out, &list->sites[i].definition->schema, list->sites[i].on);
+			(json ? add_site_json : add_site_text)(
+				&out, &list->sites[i].definition->schema, list->sites[i].on);
 	sink_close(&out);
 }
 
 static bool request(pid_t pid, const char *verb, const char *argument, struct site_list *list)
 {
 	struct remotes remotes;
-	const bool done = remotes_connect(&remotes, pid) && remotes_request(&remotes, verb, argument, list ? keep_site : NULL, list);
+	const bool done = remotes_connect(&remotes, pid) &&
+			  remotes_request(&remotes, verb, argument, list ? keep_site : NULL, list);
 
 	remotes_close(&remotes);
 	return done;
@@ -106,9 +114,12 @@ static bool list_sites(const struct ctl_options *options)
 static void parse(const struct command *command, struct ctl_options *options, int argc, char **argv)
 {
 	static const struct option known[] = {
-		{ "enable", required_argument, NULL, 'e' }, { "disable", required_argument, NULL, 'd' },
-		{ "dump", no_argument, NULL, 'D' },	    { "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },	    { 0 },
+		{ "enable", required_argument, NULL, 'e' },
+		{ "disable", required_argument, NULL, 'd' },
+		{ "dump", no_argument, NULL, 'D' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
 	};
 
 	for (int code; (code = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
@@ -117,7 +128,8 @@ static void parse(const struct command *command, struct ctl_options *options, in
 		if (code == '?' || code == ':')
 			command_bad_option(command, code, argv);
 		if (code == 'e' || code == 'd')
-			command_add_patterns(command, options->patterns, sizeof(options->patterns), optarg, code == 'e');
+			command_add_patterns(command, options->patterns, sizeof(options->patterns),
+					     optarg, code == 'e');
 		options->dump |= code == 'D';
 		options->json |= code == 'j';
 	}

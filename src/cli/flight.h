@@ -17,9 +17,9 @@ struct flight {
 	uint64_t size;
 	uint64_t limit;
 	uint64_t overwritten; /* records, in all */
-	int error; /* of the last write */
+	int error;	      /* of the last write */
 	bool has_gap;	      /* since the last that were written */
-	uint64_t lost;	      /* what the chunks that were let go had counted, until it is written */
+	uint64_t lost; /* what the chunks that were let go had counted, until it is written */
 };
 
 void flight_init(struct flight *flight, uint64_t limit);

@@ -44,7 +44,8 @@ static int run(const struct command *command, int argc, char **argv)
 {
 	struct reading reading;
 
-	if (!reading_start(&reading, command, TAKES_TIMES | TAKES_LEVELS | TAKES_FOLLOW, argc, argv))
+	if (!reading_start(&reading, command, TAKES_TIMES | TAKES_LEVELS | TAKES_FOLLOW, argc,
+			   argv))
 		return EXIT_FAILURE;
 
 	const uint32_t levels = reading.filter.levels ?: ~(uint32_t)MT_LEVEL_MAD;

@@ -23,7 +23,8 @@ enum reading_options {
 	"                     +1.5s after the start, 07:55:27.5, '2027-01-02 07:55' or "           \
 	"@1798876527;\n"                                                                           \
 	"                     by the recording host's clock, unless the time has a zone\n"
-#define FOLLOW_HELP "  --follow           go on as the file grows and rotates, until the recording ends\n"
+#define FOLLOW_HELP                                                                                \
+	"  --follow           go on as the file grows and rotates, until the recording ends\n"
 #define MAD_FILTER_HELP                                                                            \
 	"  --class CLASS      smp, sa, perf, cm, another name as it is printed, or a number\n"     \
 	"  --attribute NAME   such as PortInfo, or a number\n"                                     \
@@ -56,8 +57,8 @@ bool reading_start(struct reading *reading, const struct command *command, unsig
  */
 bool reading_learn_fabric(const struct reading *reading, struct fabric *fabric);
 
-/* Flushes `out`. Complains of gaps in the files and of nodes that the fabric, if given, lacks. Returns the exit
- * status. */
+/* Flushes `out`. Complains of gaps in the files and of nodes that the fabric, if given, lacks.
+ * Returns the exit status. */
 int reading_finish(struct reading *reading, const struct fabric *fabric);
 
 #endif

@@ -40,11 +40,13 @@ static uint64_t parse_size(const struct command *command, const char *text)
 	char *unit;
 	double size = strtod(text, &unit);
 
-	for (const char *prefix = "kKmMgG", *found = *unit ? strchr(prefix, *unit) : NULL; found && prefix <= found; prefix += 2) {
+	for (const char *prefix = "kKmMgG", *found = *unit ? strchr(prefix, *unit) : NULL;
+	     found && prefix <= found; prefix += 2) {
 		size *= 1024;
 		unit += prefix + 2 > found;
 	}
-	if ((*unit && strcasecmp(unit, "B") != 0 && strcasecmp(unit, "iB") != 0) || !(size >= SIZE_LEAST && size < 1e18))
+	if ((*unit && strcasecmp(unit, "B") != 0 && strcasecmp(unit, "iB") != 0) ||
+	    !(size >= SIZE_LEAST && size < 1e18))
 		command_misused(command, "'%s' is not a size of 16K or more", text);
 	return (uint64_t)size;
 }
@@ -55,7 +57,8 @@ static unsigned parse_keep(const struct command *command, const char *text)
 	const long count = strtol(text, &end, 10);
 
 	if (*end || count < 1 || count > KEEP_MOST)
-		command_misused(command, "--keep: '%s' is not a number from 1 to %d", text, KEEP_MOST);
+		command_misused(command, "--keep: '%s' is not a number from 1 to %d", text,
+				KEEP_MOST);
 	return (unsigned)count;
 }
 
@@ -70,7 +73,8 @@ static void take_option(const struct command *command, struct record_options *op
 		options->force = true;
 		break;
 	case OPTION_ENABLE:
-		command_add_patterns(command, options->session.patterns, PATTERNS_MAX, optarg, true);
+		command_add_patterns(command, options->session.patterns, PATTERNS_MAX, optarg,
+				     true);
 		break;
 	case 'p':
 		options->pid = command_pid(command, optarg);

@@ -42,7 +42,8 @@ static int take_over_signals(void)
 /* Whether the process is still there. */
 static bool wait_for_end(const struct remotes *remotes, int signals)
 {
-	struct pollfd sources[] = { { .fd = signals, .events = POLLIN }, { .fd = remotes->fds[0], .events = POLLIN } };
+	struct pollfd sources[] = { { .fd = signals, .events = POLLIN },
+				    { .fd = remotes->fds[0], .events = POLLIN } };
 
 	while (poll(sources, ARRAY_SIZE(sources), -1) < 0)
 		;
@@ -57,7 +58,8 @@ int run_attached(struct record_options *options)
 	char program[64];
 
 	read_name(options->pid, program, sizeof(program));
-	if (!remotes_connect(&remotes, options->pid) || !job_start(&job, options, program, remotes.owner))
+	if (!remotes_connect(&remotes, options->pid) ||
+	    !job_start(&job, options, program, remotes.owner))
 		return EXIT_FAILURE;
 	if (!remotes_request(&remotes, CONTROL_ATTACH, job.session_name, NULL, NULL)) {
 		job_abandon(&job);

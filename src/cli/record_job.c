@@ -30,7 +30,8 @@ static int deliver(void *context, struct mtr_chunk_header *chunk)
 	if (is_last)
 		flight_end(&job->flight, chunk);
 
-	const int error = is_held ? flight_hold(&job->flight, chunk) : archive_append(&job->archive, chunk);
+	const int error =
+		is_held ? flight_hold(&job->flight, chunk) : archive_append(&job->archive, chunk);
 
 	if (options->ring_size || options->rotate_size)
 		archive_learn(&job->archive, chunk);
@@ -53,26 +54,31 @@ static void *write_until_stopped(void *writer)
 /* Several chunks must fit into a flight recorder, or into a file, even if they do not compress. */
 static size_t chunk_limit(const struct record_options *options)
 {
-	return MIN(options->ring_size / 4 ?: SIZE_MAX, options->rotate_size / 2 ?: SIZE_MAX);
+	const uint64_t for_ring = options->ring_size / 4, for_file = options->rotate_size / 2;
+
+	return for_ring && for_file ? MIN(for_ring, for_file) : for_ring + for_file;
 }
 
-static int start_writer(struct record_job *job, const struct record_options *options, const char *program)
+static int start_writer(struct record_job *job, const struct record_options *options,
+			const char *program)
 {
 	writer_describe(job->session, program, &job->archive.description);
 	job->writer = writer_create(job->session, &(struct writer_options){
-		.compression = options->compression,
-		.program = program,
-		.stop = &job->stop,
-		.deliver = deliver,
-		.dump = dump,
-		.warn = warn,
-		.context = job,
-		.chunk_limit = chunk_limit(options),
-	});
-	return job->writer ? thread_start_quietly(&job->thread, write_until_stopped, job->writer) : errno;
+							  .compression = options->compression,
+							  .program = program,
+							  .stop = &job->stop,
+							  .deliver = deliver,
+							  .dump = dump,
+							  .warn = warn,
+							  .context = job,
+							  .chunk_limit = chunk_limit(options),
+						  });
+	return job->writer ? thread_start_quietly(&job->thread, write_until_stopped, job->writer) :
+			     errno;
 }
 
-bool job_start(struct record_job *job, struct record_options *options, const char *program, uid_t owner)
+bool job_start(struct record_job *job, struct record_options *options, const char *program,
+	       uid_t owner)
 {
 	job->session = session_create(&options->session, owner, job->session_name);
 	if (!job->session) {
@@ -113,7 +119,8 @@ int64_t cpu_time_ns(int who)
 	struct rusage usage;
 
 	getrusage(who, &usage);
-	return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NS_PER_S + (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * NS_PER_US;
+	return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NS_PER_S +
+	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * NS_PER_US;
 }
 
 static void end_file(struct record_job *job, const char *notes)
@@ -122,24 +129,30 @@ static void end_file(struct record_job *job, const char *notes)
 	struct rusage usage;
 
 	getrusage(RUSAGE_SELF, &usage);
-	buffer_printf(&all, "%srecorder_cpu_ns=%" PRId64 "\nrecorder_peak_bytes=%ld\n", notes, cpu_time_ns(RUSAGE_SELF), usage.ru_maxrss * 1024);
+	buffer_printf(&all, "%srecorder_cpu_ns=%" PRId64 "\nrecorder_peak_bytes=%ld\n", notes,
+		      cpu_time_ns(RUSAGE_SELF), usage.ru_maxrss * 1024);
 	writer_end_file(job->writer, buffer_text(&all));
 	buffer_free(&all);
 }
 
-static void summarise(const struct record_job *job, struct writer_totals totals, const char *if_empty)
+static void summarise(const struct record_job *job, struct writer_totals totals,
+		      const char *if_empty)
 {
 	const struct archive *archive = &job->archive;
 	struct buffer size = { 0 };
 
 	add_size(&size, archive->bytes);
 	if (totals.records || totals.lost)
-		complain("wrote %" PRIu64 " records to %s (%s)", archive->records, archive->path, buffer_text(&size));
+		complain("wrote %" PRIu64 " records to %s (%s)", archive->records, archive->path,
+			 buffer_text(&size));
 	else
-		complain("nothing was recorded: %s", archive->options->session.patterns[0] && job->session->processes ?
-			 "no site that --enable selects was reached" : if_empty);
+		complain("nothing was recorded: %s",
+			 archive->options->session.patterns[0] && job->session->processes ?
+				 "no site that --enable selects was reached" :
+				 if_empty);
 	if (job->flight.overwritten)
-		complain("the flight recorder let %" PRIu64 " records go: nothing called for them", job->flight.overwritten);
+		complain("the flight recorder let %" PRIu64 " records go: nothing called for them",
+			 job->flight.overwritten);
 	if (totals.lost)
 		complain("%" PRIu64 " records were lost", totals.lost);
 	buffer_free(&size);

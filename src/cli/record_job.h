@@ -18,9 +18,11 @@ struct record_job {
 };
 
 /* `owner` is the user whose processes will write to the session. False after a complaint. */
-bool job_start(struct record_job *job, struct record_options *options, const char *program, uid_t owner);
+bool job_start(struct record_job *job, struct record_options *options, const char *program,
+	       uid_t owner);
 
-/* Ends the file with the notes, and tells the user how it went: `if_empty` says why there is nothing. */
+/* Ends the file with the notes, and tells the user how it went: `if_empty` says why there is
+ * nothing. */
 void job_finish(struct record_job *job, const char *notes, const char *if_empty);
 
 /* For a recording that could not begin: removes the file. */

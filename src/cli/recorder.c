@@ -31,7 +31,6 @@ struct recorder {
 	int64_t give_up_at;
 };
 
-
 static void tell_front(const struct recorder *recorder, enum recorder_news news, int value)
 {
 	const struct recorder_message message = { news, value };
@@ -139,22 +138,30 @@ static void finish(struct recorder *recorder)
 	char notes[128];
 
 	snprintf(notes, sizeof(notes), "exit_status=%d\nprogram_cpu_ns=%" PRId64 "\n",
-		 WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), cpu_time_ns(RUSAGE_CHILDREN));
-	job_finish(&recorder->job, notes,
-		   preload_took ? "the command used neither libibumad nor libmadtrace, or only in a static or setuid program" :
-				  "the preload did not take. Is the command static or setuid?");
+		 WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+		 cpu_time_ns(RUSAGE_CHILDREN));
+	job_finish(
+		&recorder->job, notes,
+		preload_took ?
+			"the command used neither libibumad nor libmadtrace, or only in a static or setuid program" :
+			"the preload did not take. Is the command static or setuid?");
 }
 
-int run_recorder(struct record_options *options, const struct inherited_signals *signals, int to_front)
+int run_recorder(struct record_options *options, const struct inherited_signals *signals,
+		 int to_front)
 {
-	struct recorder recorder = { .options = options, .to_front = to_front, .detach_at = NEVER, .give_up_at = NEVER };
+	struct recorder recorder = {
+		.options = options, .to_front = to_front, .detach_at = NEVER, .give_up_at = NEVER
+	};
 
 	/* Only the program's name is recorded: its arguments may hold keys. */
 	if (!add_preload() || !job_start(&recorder.job, options, options->command[0], geteuid()))
 		return EXIT_FAILURE;
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-	const int error = setenv(SESSION_VARIABLE, recorder.job.session_name, 1) ? errno : start_command(&recorder, signals);
+	const int error = setenv(SESSION_VARIABLE, recorder.job.session_name, 1) ?
+				  errno :
+				  start_command(&recorder, signals);
 
 	if (error) {
 		complain("%s: %s", options->command[0], strerror(error));

@@ -26,14 +26,16 @@ static void try_socket(struct remotes *remotes, const char *name)
 	memcpy(address.sun_path + 1, name, size);
 	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	if (!connect(fd, (struct sockaddr *)&address, (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + size)) &&
+	if (!connect(fd, (struct sockaddr *)&address,
+		     (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + size)) &&
 	    !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &peer_size) && peer.pid == remotes->pid)
 		remotes->fds[remotes->count++] = fd;
 	else
 		close(fd);
 }
 
-/* Connections are listed under the name of the socket that accepted them, but only that one listens. */
+/* Connections are listed under the name of the socket that accepted them, but only that one
+ * listens. */
 static bool is_listening(const char *line)
 {
 	return strstr(line, " 00010000 ");
@@ -49,8 +51,10 @@ static void find_sockets(struct remotes *remotes)
 	/* All are read first, since connecting changes the list. */
 	while (sockets && fgets(line, sizeof(line), sockets))
 		if (is_listening(line) && strstr(line, prefix))
-			buffer_add(&names, strstr(line, prefix) + 2, strlen(strstr(line, prefix) + 2) + 1);
-	for (size_t at = 0; at < names.size && remotes->count < REMOTES_MAX; at += strlen(names.data + at) + 1)
+			buffer_add(&names, strstr(line, prefix) + 2,
+				   strlen(strstr(line, prefix) + 2) + 1);
+	for (size_t at = 0; at < names.size && remotes->count < REMOTES_MAX;
+	     at += strlen(names.data + at) + 1)
 		try_socket(remotes, names.data + at);
 	if (sockets)
 		fclose(sockets);
@@ -83,7 +87,9 @@ bool remotes_connect(struct remotes *remotes, pid_t pid)
 	}
 	find_sockets(remotes);
 	if (!remotes->count)
-		complain("process %d cannot be reached: it has neither libmadtrace nor the preload in use, has MADTRACE_CONTROL=off, or is in a container", pid);
+		complain(
+			"process %d cannot be reached: it has neither libmadtrace nor the preload in use, has MADTRACE_CONTROL=off, or is in a container",
+			pid);
 	return remotes->count;
 }
 
@@ -101,7 +107,8 @@ static const char *take_reply(int fd, remote_site_sink *sink, void *context)
 	for (;;) {
 		const ssize_t size = recv(fd, packet, sizeof(packet) - 1, 0);
 
-		/* A refusal closes the connection with our request unread; its reason is still to be had. */
+		/* A refusal closes the connection with our request unread; its reason is still to
+		 * be had. */
 		if (size < 0 && errno == ECONNRESET)
 			continue;
 		if (size <= 0)
@@ -110,14 +117,16 @@ static const char *take_reply(int fd, remote_site_sink *sink, void *context)
 		if (packet[0] != CONTROL_SITE)
 			return packet[0] == CONTROL_DONE ? NULL : packet + 1;
 
-		struct definition *site = sink && size > 2 ? definition_decode(packet + 2, (size_t)size - 2) : NULL;
+		struct definition *site =
+			sink && size > 2 ? definition_decode(packet + 2, (size_t)size - 2) : NULL;
 
 		if (site)
 			sink(context, site, packet[1] == '1');
 	}
 }
 
-bool remotes_request(const struct remotes *remotes, const char *verb, const char *argument, remote_site_sink *sink, void *context)
+bool remotes_request(const struct remotes *remotes, const char *verb, const char *argument,
+		     remote_site_sink *sink, void *context)
 {
 	char request[CONTROL_PACKET_MAX];
 	const int size = snprintf(request, sizeof(request), "%s %s", verb, argument);

@@ -24,6 +24,7 @@ void remotes_close(struct remotes *remotes);
 typedef void remote_site_sink(void *context, struct definition *site, bool on);
 
 /* Asks each, and waits for the replies. False after a complaint. */
-bool remotes_request(const struct remotes *remotes, const char *verb, const char *argument, remote_site_sink *sink, void *context);
+bool remotes_request(const struct remotes *remotes, const char *verb, const char *argument,
+		     remote_site_sink *sink, void *context);
 
 #endif

@@ -27,7 +27,8 @@ static int run(const struct command *command, int argc, char **argv)
 	struct listing listing = { 0 };
 	struct reading *reading = &listing.reading;
 
-	if (!reading_start(reading, command, TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_VERBOSE | TAKES_FOLLOW, argc,
+	if (!reading_start(reading, command,
+			   TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_VERBOSE | TAKES_FOLLOW, argc,
 			   argv) ||
 	    !reading_learn_fabric(reading, &listing.fabric))
 		return EXIT_FAILURE;
@@ -48,7 +49,8 @@ const struct command show_command = {
 	.summary = "List each request with its outcome, latency, peer and route",
 	.usage = "[OPTION]... FILE...",
 	.help = "  -v, --verbose      decode every field of the request and the reply\n"
-		"  --json             one JSON object a line\n" FOLLOW_HELP TIME_HELP MAD_FILTER_HELP
+		"  --json             one JSON object a line\n" FOLLOW_HELP TIME_HELP
+			MAD_FILTER_HELP
 		"\nExample:\n  madtrace show sweep.mtr --outcome timed_out --node 'leaf*'\n",
 	.run = run,
 };

@@ -10,7 +10,6 @@ enum {
 	FORWARDING_BYTES_MAX = 24 * MIB
 };
 
-
 void fabric_release(struct fabric *fabric)
 {
 	for (uint32_t i = 0; i < fabric->node_count; i++) {
@@ -194,7 +193,8 @@ void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t fi
 	const uint32_t size = (uint32_t)roundup(first_lid + count, 1024);
 
 	if (size > node->forwarding_size) {
-		if (fabric->ignores_forwarding || fabric->forwarding_bytes + size - node->forwarding_size > FORWARDING_BYTES_MAX)
+		if (fabric->ignores_forwarding ||
+		    fabric->forwarding_bytes + size - node->forwarding_size > FORWARDING_BYTES_MAX)
 			return;
 		fabric->forwarding_bytes += size - node->forwarding_size;
 		node->forwarding = must_extend(node->forwarding, node->forwarding_size, size, 1);

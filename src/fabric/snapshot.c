@@ -15,7 +15,8 @@ enum {
 	ITEM_NUMBERS = 4
 };
 
-static void add_item(struct buffer *out, enum item item, const struct node *node, const uint64_t numbers[ITEM_NUMBERS])
+static void add_item(struct buffer *out, enum item item, const struct node *node,
+		     const uint64_t numbers[ITEM_NUMBERS])
 {
 	buffer_add_varint(out, item);
 	buffer_add_varint(out, node->guid);
@@ -25,13 +26,17 @@ static void add_item(struct buffer *out, enum item item, const struct node *node
 
 static void save_node(const struct node *node, struct buffer *out)
 {
-	add_item(out, ITEM_NODE, node, (uint64_t[ITEM_NUMBERS]){ node->port_guid, node->lid, node->type, node->port_count });
+	add_item(out, ITEM_NODE, node,
+		 (uint64_t[ITEM_NUMBERS]){ node->port_guid, node->lid, node->type,
+					   node->port_count });
 	buffer_add(out, node->name, strlen(node->name) + 1);
 	for (unsigned port = 0; port < node->port_slots; port++) {
 		const struct node *peer = node_peer(node, port);
 
 		if (peer && peer->guid && peer->index <= node->index)
-			add_item(out, ITEM_CABLE, node, (uint64_t[ITEM_NUMBERS]){ port, peer->guid, node_peer_port(node, port) });
+			add_item(out, ITEM_CABLE, node,
+				 (uint64_t[ITEM_NUMBERS]){ port, peer->guid,
+							   node_peer_port(node, port) });
 	}
 }
 
@@ -40,10 +45,14 @@ static void save_table(const struct table *table, enum item item, struct buffer 
 	TABLE_FOREACH(const struct node_entry, entry, table) {
 		const struct node *node = node_resolve(entry->node);
 		/* The LIDs for any origin are set again along with the others. */
-		const bool is_implied = item == ITEM_LID ? !entry->entry.key.second : entry->entry.key.first == node->port_guid;
+		const bool is_implied = item == ITEM_LID ?
+						!entry->entry.key.second :
+						entry->entry.key.first == node->port_guid;
 
 		if (node->guid && !is_implied)
-			add_item(out, item, node, (uint64_t[ITEM_NUMBERS]){ entry->entry.key.first, entry->entry.key.second });
+			add_item(out, item, node,
+				 (uint64_t[ITEM_NUMBERS]){ entry->entry.key.first,
+							   entry->entry.key.second });
 	}
 }
 
@@ -56,7 +65,8 @@ void fabric_save(const struct fabric *fabric, struct buffer *out)
 	save_table(&fabric->by_lid, ITEM_LID, out);
 }
 
-static void load_node(struct fabric *fabric, uint64_t guid, const uint64_t numbers[ITEM_NUMBERS], const char *name)
+static void load_node(struct fabric *fabric, uint64_t guid, const uint64_t numbers[ITEM_NUMBERS],
+		      const char *name)
 {
 	struct node *node = fabric_identify(fabric, NULL, guid, numbers[0]);
 
@@ -81,12 +91,15 @@ void fabric_load(struct fabric *fabric, struct span bytes)
 		if (bytes.overrun || !guid)
 			return;
 
-		struct node *node = fabric_identify(fabric, NULL, guid, item == ITEM_PORT_GUID ? numbers[0] : 0);
+		struct node *node = fabric_identify(fabric, NULL, guid,
+						    item == ITEM_PORT_GUID ? numbers[0] : 0);
 
 		if (item == ITEM_NODE)
 			load_node(fabric, guid, numbers, name);
 		else if (item == ITEM_CABLE && numbers[1])
-			fabric_link(node, (uint8_t)numbers[0], fabric_identify(fabric, NULL, numbers[1], 0), (uint8_t)numbers[2]);
+			fabric_link(node, (uint8_t)numbers[0],
+				    fabric_identify(fabric, NULL, numbers[1], 0),
+				    (uint8_t)numbers[2]);
 		else if (item == ITEM_LID)
 			fabric_set_lid(fabric, numbers[1], (uint16_t)numbers[0], node);
 	}

@@ -38,7 +38,8 @@ static const char *open_input(struct input *input, const char *path)
 
 bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
 {
-	*inputs = (struct inputs){ .files = must_allocate(count, sizeof(*inputs->files)), .query = RECORDING_EVERYTHING };
+	*inputs = (struct inputs){ .files = must_allocate(count, sizeof(*inputs->files)),
+				   .query = RECORDING_EVERYTHING };
 	for (; inputs->count < count; inputs->count++) {
 		const char *path = inputs->files[inputs->count].path = paths[inputs->count];
 		const char *problem = open_input(&inputs->files[inputs->count], path);
@@ -82,10 +83,13 @@ static bool find_successor(const struct input *input, char path[PATH_MAX])
 	struct stat state;
 	unsigned age = 0;
 
-	while (rotated_path(input->path, age, path) && !stat(path, &state) && state.st_ino != input->inode)
+	while (rotated_path(input->path, age, path) && !stat(path, &state) &&
+	       state.st_ino != input->inode)
 		age++;
 	if (age && access(path, F_OK))
-		complain("%s: rotation has removed files that were not read yet, unless only one is kept", input->path);
+		complain(
+			"%s: rotation has removed files that were not read yet, unless only one is kept",
+			input->path);
 	return age && rotated_path(input->path, age - 1, path);
 }
 
@@ -96,7 +100,8 @@ static bool go_on_in_successor(struct inputs *inputs, struct input *input)
 	struct input next = *input;
 	char path[PATH_MAX];
 
-	for (int waited = 0; !find_successor(input, path) || open_input(&next, path); waited += 10) {
+	for (int waited = 0; !find_successor(input, path) || open_input(&next, path);
+	     waited += 10) {
 		if (waited > ROTATION_WAIT_MS)
 			return false;
 		poll(NULL, 0, 10);
@@ -121,9 +126,11 @@ bool inputs_wait(struct inputs *inputs)
 		const struct recording_summary *summary = recording_summary(input->recording);
 
 		growing |= input->can_be_reread && !summary->finished && !summary->error;
-		rotated |= input->can_be_reread && summary->rotated && go_on_in_successor(inputs, input);
+		rotated |= input->can_be_reread && summary->rotated &&
+			   go_on_in_successor(inputs, input);
 	}
-	if (growing && !rotated && poll(&(struct pollfd){ .fd = inputs->changes, .events = POLLIN }, 1, WAIT_MS) > 0)
+	if (growing && !rotated &&
+	    poll(&(struct pollfd){ .fd = inputs->changes, .events = POLLIN }, 1, WAIT_MS) > 0)
 		while (read(inputs->changes, events, sizeof(events)) > 0)
 			;
 	FOREACH_INPUT(input, inputs)

@@ -18,7 +18,8 @@ enum observation_kind {
 	OBSERVED_OPEN_FAILED,
 	OBSERVED_REGISTRATION_FAILED,
 	OBSERVED_RECORDS_LOST, /* from about now to `lost_until` */
-	OBSERVED_LULL, /* a file that is followed has nothing more for now, and this time has come */
+	OBSERVED_LULL,	 /* a file that is followed has nothing more for now, and this time has come
+			  */
 	OBSERVED_FABRIC, /* `snapshot` has what earlier input, now gone, showed of it */
 };
 

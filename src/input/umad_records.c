@@ -6,7 +6,6 @@
 
 #include "base/clock.h"
 #include "base/fail.h"
-#include "base/hash.h"
 #include "base/table.h"
 #include "mad/mad.h"
 
@@ -107,9 +106,9 @@ static void copy(void *to, size_t room, struct mt_bytes from)
 }
 
 static void read_endpoint(const struct record *record, const struct event_fields *fields,
-			  size_t file, struct endpoint *local)
+			  struct endpoint *local)
 {
-	local->handle = hash_pair(number(record, fields->handle), file);
+	local->handle = number(record, fields->handle);
 	local->port_guid = number(record, fields->port_guid);
 	local->pid = record->thread->pid;
 	local->lid = (uint16_t)number(record, fields->port_lid);
@@ -245,7 +244,7 @@ static void observe_record(struct observer *observer, const struct record *recor
 		.error = (int)number(record, fields->error),
 	};
 
-	read_endpoint(record, fields, file, &seen.local);
+	read_endpoint(record, fields, &seen.local);
 	if (fields->event < EVENT_MORE)
 		observe_mad(observer, record, fields, file, &seen);
 	else
@@ -266,7 +265,8 @@ static void observe_loss(const struct observer *observer, const struct input *in
 					      .lost_until = last_loss + state->wall_offset });
 }
 
-static void observe_fabric(const struct observer *observer, const struct input *input, int64_t steady)
+static void observe_fabric(const struct observer *observer, const struct input *input,
+			   int64_t steady)
 {
 	struct observation seen = { .kind = OBSERVED_FABRIC, .steady = steady };
 	uint8_t *snapshot = recording_take_fabric(input->recording, &seen.size);
@@ -278,14 +278,17 @@ static void observe_fabric(const struct observer *observer, const struct input *
 }
 
 /* Until there is no record for now. Returns the time of the last, or `steady` if there is none. */
-static int64_t observe_available(struct observer *observer, struct inputs *inputs, struct file_state *states, int64_t steady)
+static int64_t observe_available(struct observer *observer, struct inputs *inputs,
+				 struct file_state *states, int64_t steady)
 {
 	for (const struct record *record; (record = inputs_next(inputs));) {
 		const size_t file = (size_t)(inputs->current - inputs->files);
 		struct file_state *state = &states[file];
 
 		if (!state->started)
-			*state = (struct file_state){ .started = true, .wall_offset = record->time - record->steady };
+			*state =
+				(struct file_state){ .started = true,
+						     .wall_offset = record->time - record->steady };
 		steady = record->steady + state->wall_offset;
 		observe_fabric(observer, inputs->current, steady);
 		observe_loss(observer, inputs->current, state, steady);
@@ -313,7 +316,11 @@ void observe_inputs(struct inputs *inputs, int64_t until, observation_sink *sink
 		latest = observe_available(&observer, inputs, states, latest);
 		latest_read_at = latest == before ? latest_read_at : now;
 		if (inputs->following)
-			sink(context, &(struct observation){ .kind = OBSERVED_LULL, .steady = latest + MAX(now - latest_read_at - WRITE_DELAY_NS, 0) });
+			sink(context,
+			     &(struct observation){
+				     .kind = OBSERVED_LULL,
+				     .steady = latest +
+					       MAX(now - latest_read_at - WRITE_DELAY_NS, 0) });
 	} while (inputs_wait(inputs));
 	while (observer.long_mads.head)
 		finish_long_mad(&observer, (struct long_mad *)observer.long_mads.head);

@@ -139,8 +139,7 @@ void add_info_json(struct buffer *out, const struct input *input)
 	json_unsigned(out, "version", summary->version);
 	json_unsigned(out, "bytes", summary->bytes);
 	json_unsigned(out, "chunks", summary->chunks);
-	json_bool(out, "complete",
-		  recording_is_complete(summary));
+	json_bool(out, "complete", recording_is_complete(summary));
 	json_time(out, "start", summary->first_time);
 	json_time(out, "end", summary->last_time);
 	json_unsigned(out, "records", count_records(summary));

@@ -62,7 +62,8 @@ static bool add_compressed(struct chunk_builder *builder, enum compression compr
 	for (size_t i = 0; i + 1 < MTR_STREAM_COUNT; i++) {
 		const size_t end = section->stream_ends[i];
 
-		if (end - in.pos >= OWN_BLOCK && !compress_to(builder, &out, &in, end, ZSTD_e_flush))
+		if (end - in.pos >= OWN_BLOCK &&
+		    !compress_to(builder, &out, &in, end, ZSTD_e_flush))
 			return false;
 	}
 	if (!compress_to(builder, &out, &in, section->bytes.size, ZSTD_e_end))
@@ -94,7 +95,8 @@ static void add_section(struct chunk_builder *builder, uint8_t kind, enum compre
 		memcpy(builder->chunk.data + start, &header, sizeof(header));
 }
 
-static void add_bytes(struct chunk_builder *builder, uint8_t kind, const void *data, size_t size, enum compression compression)
+static void add_bytes(struct chunk_builder *builder, uint8_t kind, const void *data, size_t size,
+		      enum compression compression)
 {
 	builder->section = (struct encoded_section){ .bytes = builder->section.bytes };
 	builder->section.bytes.size = 0;
@@ -120,7 +122,8 @@ static uint32_t add_records(struct chunk_builder *builder, struct chunk_contents
 	return records;
 }
 
-struct mtr_chunk_header *chunk_build(struct chunk_builder *builder, const struct chunk_contents *contents)
+struct mtr_chunk_header *chunk_build(struct chunk_builder *builder,
+				     const struct chunk_contents *contents)
 {
 	struct chunk_contents covering = *contents;
 
@@ -128,9 +131,11 @@ struct mtr_chunk_header *chunk_build(struct chunk_builder *builder, const struct
 	builder->chunk.failed = builder->section.bytes.failed = false;
 	buffer_fill(&builder->chunk, 0, sizeof(struct mtr_chunk_header));
 	if (contents->notes)
-		add_bytes(builder, MTR_SECTION_NOTES, contents->notes, strlen(contents->notes), COMPRESSION_NONE);
+		add_bytes(builder, MTR_SECTION_NOTES, contents->notes, strlen(contents->notes),
+			  COMPRESSION_NONE);
 	if (contents->fabric && contents->fabric->size && contents->fabric->size <= MTR_SECTION_MAX)
-		add_bytes(builder, MTR_SECTION_FABRIC, contents->fabric->data, contents->fabric->size, contents->compression);
+		add_bytes(builder, MTR_SECTION_FABRIC, contents->fabric->data,
+			  contents->fabric->size, contents->compression);
 
 	const uint32_t records = contents->encoder ? add_records(builder, &covering) : 0;
 

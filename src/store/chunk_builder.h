@@ -12,10 +12,10 @@ enum compression {
 };
 
 struct chunk_contents {
-	struct encoder *encoder;    /* may be NULL */
-	const char *notes;	    /* lines of key=value, or NULL */
+	struct encoder *encoder;     /* may be NULL */
+	const char *notes;	     /* lines of key=value, or NULL */
 	const struct buffer *fabric; /* or NULL */
-	int64_t first_time;	    /* widened to cover the records */
+	int64_t first_time;	     /* widened to cover the records */
 	int64_t last_time;
 	int64_t wall_offset;
 	int32_t utc_offset;
@@ -34,7 +34,8 @@ struct chunk_builder {
 };
 
 /* The chunk, good until the next call, with its payload after it. NULL if memory runs out. */
-struct mtr_chunk_header *chunk_build(struct chunk_builder *builder, const struct chunk_contents *contents);
+struct mtr_chunk_header *chunk_build(struct chunk_builder *builder,
+				     const struct chunk_contents *contents);
 
 void chunk_builder_release(struct chunk_builder *builder);
 

@@ -39,9 +39,11 @@ uint64_t chunk_file_size_with(const struct chunk_file *file, const struct mtr_ch
 int chunk_file_append(struct chunk_file *file, struct mtr_chunk_header *chunk)
 {
 	chunk->records_before = htole64(file->records);
-	chunk->header_checksum = htole64(hash_bytes(chunk, offsetof(struct mtr_chunk_header, header_checksum)));
+	chunk->header_checksum =
+		htole64(hash_bytes(chunk, offsetof(struct mtr_chunk_header, header_checksum)));
 
-	const int error = (file->size ? 0 : write_file_header(file->fd)) ?: write_all(file->fd, chunk, chunk_size(chunk));
+	const int error = (file->size ? 0 : write_file_header(file->fd)) ?:
+				  write_all(file->fd, chunk, chunk_size(chunk));
 
 	if (!error) {
 		file->size = chunk_file_size_with(file, chunk);
@@ -60,7 +62,8 @@ int create_private_file(const char *path)
 
 bool rotated_path(const char *path, unsigned age, char rotated[PATH_MAX])
 {
-	return (age ? snprintf(rotated, PATH_MAX, "%s.%u", path, age) : snprintf(rotated, PATH_MAX, "%s", path)) < PATH_MAX;
+	return (age ? snprintf(rotated, PATH_MAX, "%s.%u", path, age) :
+		      snprintf(rotated, PATH_MAX, "%s", path)) < PATH_MAX;
 }
 
 bool numbered_path(const char *path, unsigned number, char numbered[PATH_MAX])
@@ -70,5 +73,6 @@ bool numbered_path(const char *path, unsigned number, char numbered[PATH_MAX])
 
 	if (number == 1)
 		return snprintf(numbered, PATH_MAX, "%s", path) < PATH_MAX;
-	return snprintf(numbered, PATH_MAX, "%.*s-%u%s", (int)(ending - path), path, number, ending) < PATH_MAX;
+	return snprintf(numbered, PATH_MAX, "%.*s-%u%s", (int)(ending - path), path, number,
+			ending) < PATH_MAX;
 }

@@ -28,7 +28,8 @@ int create_private_file(const char *path);
 /* For age 0 the path itself; then FILE.1, and so on. False if it is too long. */
 bool rotated_path(const char *path, unsigned age, char rotated[PATH_MAX]);
 
-/* For number 1 the path itself; then NAME-2.mtr for NAME.mtr, and so on. False if it is too long. */
+/* For number 1 the path itself; then NAME-2.mtr for NAME.mtr, and so on. False if it is too long.
+ */
 bool numbered_path(const char *path, unsigned number, char numbered[PATH_MAX]);
 
 #endif

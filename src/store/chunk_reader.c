@@ -182,7 +182,8 @@ bool chunk_reader_next(struct chunk_reader *reader, struct chunk *chunk)
 			accept_chunk(reader, &header, chunk);
 			return true;
 		}
-		if (reader->is_growing && available(reader) < sizeof(header) + le32toh(header.payload_size))
+		if (reader->is_growing &&
+		    available(reader) < sizeof(header) + le32toh(header.payload_size))
 			return false;
 		reader->destroyed_at_end += le32toh(header.records);
 	}

@@ -11,14 +11,16 @@ enum {
 	DEVICE_ROOM = 64,
 };
 
-_Static_assert(NAME_ROOM + 2 * ADDRESS_ROOM + DEVICE_ROOM + VARINT_MAX <= CONNECTION_MAX, "it fits");
+_Static_assert(NAME_ROOM + 2 * ADDRESS_ROOM + DEVICE_ROOM + VARINT_MAX <= CONNECTION_MAX,
+	       "it fits");
 
 static uint8_t *put_string(uint8_t *to, const char *text, size_t room)
 {
 	const size_t size = text ? strnlen(text, room) : 0;
 
 	if (size == room)
-		return mempcpy(mempcpy(to, text, room - sizeof(RENDER_CUT_MARK)), RENDER_CUT_MARK, sizeof(RENDER_CUT_MARK));
+		return mempcpy(mempcpy(to, text, room - sizeof(RENDER_CUT_MARK)), RENDER_CUT_MARK,
+			       sizeof(RENDER_CUT_MARK));
 	return mempcpy(to, size ? text : "", size + 1);
 }
 
@@ -29,7 +31,8 @@ size_t connection_encode(const struct mt_connection *connection, uint8_t bytes[C
 	to = put_string(to, connection->source, ADDRESS_ROOM);
 	to = put_string(to, connection->destination, ADDRESS_ROOM);
 	to = put_string(to, connection->device, DEVICE_ROOM);
-	return (size_t)(put_varint(to, connection->port < 0 ? 0 : (uint64_t)connection->port + 1) - bytes);
+	return (size_t)(put_varint(to, connection->port < 0 ? 0 : (uint64_t)connection->port + 1) -
+			bytes);
 }
 
 bool connection_decode(struct span bytes, struct mt_connection *connection)
@@ -63,6 +66,8 @@ char *connection_put_text(const struct mt_connection *connection, char *to)
 	to = put_part(to, start, connection->destination);
 	to = put_part(to, start, connection->device);
 	if (connection->port >= 0)
-		to = put_decimal(*connection->device ? stpcpy(to, "/") : put_part(to, start, "port "), (uint64_t)connection->port, 1);
+		to = put_decimal(*connection->device ? stpcpy(to, "/") :
+						       put_part(to, start, "port "),
+				 (uint64_t)connection->port, 1);
 	return stpcpy(to, "> ");
 }

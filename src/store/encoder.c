@@ -78,7 +78,8 @@ static void *take_zeroed(struct encoder *encoder, size_t size)
 	return memset(take(encoder, size), 0, size);
 }
 
-static __attribute__((noinline)) void add_block(struct encoder *encoder, struct stream *stream, size_t size)
+static __attribute__((noinline)) void add_block(struct encoder *encoder, struct stream *stream,
+						size_t size)
 {
 	struct block *block = take(encoder, sizeof(*block) + size);
 
@@ -99,7 +100,10 @@ static inline bool has_room(const struct stream *stream, size_t room)
 static inline uint8_t *stream_room(struct encoder *encoder, struct stream *stream, size_t room)
 {
 	if (!has_room(stream, room))
-		add_block(encoder, stream, MAX(room, stream->last ? MIN(stream->last->size * (size_t)2, BLOCK_LARGEST) : BLOCK_FIRST));
+		add_block(encoder, stream,
+			  MAX(room, stream->last ?
+					    MIN(stream->last->size * (size_t)2, BLOCK_LARGEST) :
+					    BLOCK_FIRST));
 	return stream->at;
 }
 
@@ -152,7 +156,8 @@ static void make_room_for_site(struct encoder *encoder, struct encoder_thread *t
 
 static bool size_fits(const struct definition *definition, uint32_t size)
 {
-	return definition->has_tail ? size >= definition->words * 8 && size <= MTR_RECORD_MAX : size == definition->words * 8;
+	return definition->has_tail ? size >= definition->words * 8 && size <= MTR_RECORD_MAX :
+				      size == definition->words * 8;
 }
 
 /* Room for `count` rows, after a copy of the latest. */
@@ -169,9 +174,12 @@ static void give_rows(struct encoder *encoder, struct column *column, size_t cou
 	column->rows_end = column->next_row + count * column->entry_size;
 }
 
-static struct column *add_column(struct encoder *encoder, struct encoder_thread *thread, const struct encoder_record *record)
+static struct column *add_column(struct encoder *encoder, struct encoder_thread *thread,
+				 const struct encoder_record *record)
 {
-	const struct definition *definition = record->site < ENCODER_SITE_MAX ? encoder->lookup(encoder->context, record->site) : NULL;
+	const struct definition *definition =
+		record->site < ENCODER_SITE_MAX ? encoder->lookup(encoder->context, record->site) :
+						  NULL;
 
 	if (!definition || !size_fits(definition, record->size))
 		return NULL;
@@ -182,7 +190,8 @@ static struct column *add_column(struct encoder *encoder, struct encoder_thread 
 	column->lane = lane;
 	column->index = ++lane->column_count;
 	column->entry_size = definition->words * sizeof(uint64_t);
-	column->tail_limit = definition->has_tail ? MTR_RECORD_MAX - (uint32_t)column->entry_size : 0;
+	column->tail_limit =
+		definition->has_tail ? MTR_RECORD_MAX - (uint32_t)column->entry_size : 0;
 	column->site = record->site;
 	column->definition = definition;
 	give_rows(encoder, column, 1);
@@ -200,7 +209,8 @@ static void encode_rows(struct column *column, size_t size)
 {
 	uint8_t *first = column->rows + column->entry_size;
 
-	column->deltas.at = delta_encode(first, size / 8, column->entry_size, column->control.at, column->deltas.at);
+	column->deltas.at = delta_encode(first, size / 8, column->entry_size, column->control.at,
+					 column->deltas.at);
 	column->control.at += size / 8;
 	memcpy(column->rows, column->next_row - column->entry_size, column->entry_size);
 	column->next_row = first;
@@ -237,19 +247,23 @@ static void make_room_for_row(struct encoder *encoder, struct column *column)
 		give_rows(encoder, column, size * 4 / column->entry_size);
 }
 
-static uint32_t place_of_context(struct encoder *encoder, struct lane *lane, const struct encoder_record *record)
+static uint32_t place_of_context(struct encoder *encoder, struct lane *lane,
+				 const struct encoder_record *record)
 {
 	if (!record->context)
 		return 0;
 	if (!lane->context_places)
-		lane->context_places = take_zeroed(encoder, ENCODER_CONTEXT_SLOTS * sizeof(uint32_t));
+		lane->context_places =
+			take_zeroed(encoder, ENCODER_CONTEXT_SLOTS * sizeof(uint32_t));
 
 	uint32_t *place = &lane->context_places[record->context - 1];
 
 	if (!*place) {
-		uint8_t *start = stream_room(encoder, &lane->contexts, VARINT_MAX + record->description.size);
+		uint8_t *start = stream_room(encoder, &lane->contexts,
+					     VARINT_MAX + record->description.size);
 
-		lane->contexts.at = mempcpy(put_varint(start, record->description.size), record->description.data, record->description.size);
+		lane->contexts.at = mempcpy(put_varint(start, record->description.size),
+					    record->description.data, record->description.size);
 		*place = lane->contexts_size + 1;
 		lane->contexts_size += (uint32_t)(lane->contexts.at - start);
 	}
@@ -269,7 +283,8 @@ static inline size_t tail_room(size_t size)
 }
 
 /* Whole blocks are faster than an exact copy. */
-static inline __attribute__((always_inline)) void copy(uint8_t *to, const uint8_t *from, size_t size, bool may_overrun)
+static inline __attribute__((always_inline)) void copy(uint8_t *to, const uint8_t *from,
+						       size_t size, bool may_overrun)
 {
 	size_t done = 0;
 
@@ -307,8 +322,10 @@ static inline void close_lane(struct lane *lane, struct lane_cursor cursor)
 }
 
 /* There must be room for all of it. `time` is in the lane's unit. */
-static inline __attribute__((always_inline)) void append(struct lane_cursor *lane, struct column *column, int64_t time,
-				const uint8_t *payload, size_t size, bool may_overrun)
+static inline __attribute__((always_inline)) void append(struct lane_cursor *lane,
+							 struct column *column, int64_t time,
+							 const uint8_t *payload, size_t size,
+							 bool may_overrun)
 {
 	const size_t entry_size = column->entry_size, tail_size = size - entry_size;
 	uint8_t *row = column->next_row, *tail = column->tails.at;
@@ -326,9 +343,11 @@ static inline __attribute__((always_inline)) void append(struct lane_cursor *lan
 	}
 }
 
-bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, const struct encoder_record *record)
+bool encoder_add(struct encoder *encoder, struct encoder_thread *thread,
+		 const struct encoder_record *record)
 {
-	struct column *column = record->site < thread->site_limit ? thread->by_site[record->site] : NULL;
+	struct column *column =
+		record->site < thread->site_limit ? thread->by_site[record->site] : NULL;
 
 	if (!column)
 		column = add_column(encoder, thread, record);
@@ -350,7 +369,9 @@ bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, const s
 
 	struct lane_cursor cursor = open_lane(lane);
 
-	append(&cursor, column, time_unit(lane->channel) == 1 ? record->time : record->time / NS_PER_US, record->payload, record->size, false);
+	append(&cursor, column,
+	       time_unit(lane->channel) == 1 ? record->time : record->time / NS_PER_US,
+	       record->payload, record->size, false);
 	close_lane(lane, cursor);
 	return true;
 }
@@ -359,33 +380,41 @@ static inline bool needs_only_appending(const struct column *column, size_t size
 {
 	const size_t tail_size = size - column->entry_size;
 
-	return column->next_row + column->entry_size <= column->rows_end && tail_size <= column->tail_limit &&
+	return column->next_row + column->entry_size <= column->rows_end &&
+	       tail_size <= column->tail_limit &&
 	       (!column->tail_limit || has_room(&column->tails, tail_room(tail_size)));
 }
 
-static inline __attribute__((always_inline)) const uint8_t *add_to_lane(const struct encoder_thread *thread, const uint8_t *at, const uint8_t *end,
-					const struct tick_line *line, int64_t *time, uint64_t unit)
+static inline __attribute__((always_inline)) const uint8_t *
+add_to_lane(const struct encoder_thread *thread, const uint8_t *at, const uint8_t *end,
+	    const struct tick_line *line, int64_t *time, uint64_t unit)
 {
 	struct lane *const lane = thread->latest;
 	const uint64_t scale = (uint64_t)(line->ns_per_tick * 0x1p32) + 1;
 	struct lane_cursor cursor = open_lane(lane);
 	int64_t latest = *time;
 
-	while (at + sizeof(struct staged_record) <= end && cursor.sites + VARINT_MAX <= lane->sites.end &&
+	while (at + sizeof(struct staged_record) <= end &&
+	       cursor.sites + VARINT_MAX <= lane->sites.end &&
 	       cursor.times + VARINT_MAX <= lane->times.end) {
 		const volatile struct staged_record *shared = (const struct staged_record *)at;
-		const size_t site = shared->site, size = shared->size, stride = sizeof(*shared) + ALIGN8(size);
+		const size_t site = shared->site, size = shared->size,
+			     stride = sizeof(*shared) + ALIGN8(size);
 		struct column *column = site < thread->site_limit ? thread->by_site[site] : NULL;
 		uint64_t age;
 
 		/* The records are in another core's cache. */
 		__builtin_prefetch(at + PREFETCH_DISTANCE);
-		if (__builtin_expect(!column || column->lane != lane || stride > (size_t)(end - at) ||
-					     __builtin_mul_overflow(line->ticks - shared->ticks, scale, &age) ||
-					     !needs_only_appending(column, size), 0))
+		if (__builtin_expect(!column || column->lane != lane ||
+					     stride > (size_t)(end - at) ||
+					     __builtin_mul_overflow(line->ticks - shared->ticks,
+								    scale, &age) ||
+					     !needs_only_appending(column, size),
+				     0))
 			break;
 		latest = MAX(latest, line->ns - (int64_t)(age >> 32));
-		append(&cursor, column, (int64_t)((uint64_t)latest / unit), at + sizeof(*shared), size, true);
+		append(&cursor, column, (int64_t)((uint64_t)latest / unit), at + sizeof(*shared),
+		       size, true);
 		at += stride;
 	}
 	close_lane(lane, cursor);
@@ -393,11 +422,14 @@ static inline __attribute__((always_inline)) const uint8_t *add_to_lane(const st
 	return at;
 }
 
-size_t encoder_add_many(struct encoder_thread *thread, const uint8_t *records, size_t size, const struct tick_line *line, int64_t *time)
+size_t encoder_add_many(struct encoder_thread *thread, const uint8_t *records, size_t size,
+			const struct tick_line *line, int64_t *time)
 {
 	if (!thread->latest || thread->latest->context)
 		return 0;
 	if (time_unit(thread->latest->channel) == 1)
-		return (size_t)(add_to_lane(thread, records, records + size, line, time, 1) - records);
-	return (size_t)(add_to_lane(thread, records, records + size, line, time, NS_PER_US) - records);
+		return (size_t)(add_to_lane(thread, records, records + size, line, time, 1) -
+				records);
+	return (size_t)(add_to_lane(thread, records, records + size, line, time, NS_PER_US) -
+			records);
 }

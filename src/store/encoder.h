@@ -50,19 +50,22 @@ struct encoder_record {
 	int64_t time;		/* a thread's must not go back */
 	const uint8_t *payload; /* the entry, padded to whole words, and then the tail */
 	uint32_t context;	/* a slot, counted from 1; or zero for none */
-	/* Of that slot's context. It is read only the first time, or after it has been forgotten. */
+	/* Of that slot's context. It is read only the first time, or after it has been forgotten.
+	 */
 	struct mt_bytes description;
 };
 
 /* False if the site is unknown or the size does not fit it. */
-bool encoder_add(struct encoder *encoder, struct encoder_thread *thread, const struct encoder_record *record);
+bool encoder_add(struct encoder *encoder, struct encoder_thread *thread,
+		 const struct encoder_record *record);
 
 /*
  * The fast way, for the staged records within `size` bytes that someone else may be changing. It
  * stops at the first that needs more than appending, and returns how many bytes it took. *time is
  * that of the thread's latest record. It may read ENCODER_READ_PAST bytes beyond.
  */
-size_t encoder_add_many(struct encoder_thread *thread, const uint8_t *records, size_t size, const struct tick_line *line, int64_t *time);
+size_t encoder_add_many(struct encoder_thread *thread, const uint8_t *records, size_t size,
+			const struct tick_line *line, int64_t *time);
 
 void encoder_forget_context(struct encoder_thread *thread, uint32_t slot);
 

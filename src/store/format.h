@@ -28,8 +28,8 @@ struct mtr_file_header {
 };
 
 enum mtr_chunk_flag {
-	MTR_CHUNK_LAST = 0x1, /* the writer finished the file */
-	MTR_CHUNK_ROTATED = 0x2, /* and went on in another */
+	MTR_CHUNK_LAST = 0x1,	   /* the writer finished the file */
+	MTR_CHUNK_ROTATED = 0x2,   /* and went on in another */
 	MTR_CHUNK_AFTER_GAP = 0x4, /* a flight recorder let earlier records go */
 };
 

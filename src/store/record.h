@@ -22,7 +22,7 @@ struct record {
 	struct record_site *site;
 	const struct mtr_thread *thread;
 	const struct mt_connection *connection; /* or NULL */
-	const uint8_t *entry; /* 8 bytes may be read at any offset within it */
+	const uint8_t *entry;			/* 8 bytes may be read at any offset within it */
 	const uint8_t *tail;
 };
 

@@ -117,7 +117,8 @@ static void keep_notes(struct recording *recording, const struct mtr_section_hea
 }
 
 /* A later snapshot has all that an earlier one had. */
-static void keep_fabric(struct recording *recording, const struct mtr_section_header *header, const void *stored)
+static void keep_fabric(struct recording *recording, const struct mtr_section_header *header,
+			const void *stored)
 {
 	free(recording->fabric);
 	recording->fabric = section_unpack(header, stored);
@@ -142,8 +143,6 @@ static bool is_wanted(const struct recording *recording, const struct mtr_sectio
 	       chunk->last_time + chunk->wall_offset >= query->since &&
 	       chunk->first_time + chunk->wall_offset <= query->until;
 }
-
-
 
 static void summarise_chunk(struct recording *recording)
 {

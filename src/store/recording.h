@@ -32,7 +32,7 @@ struct recording_summary {
 	uint64_t first_damage;
 	int error; /* the errno of a failed read */
 	bool finished;
-	bool rotated; /* the recording goes on in another file */
+	bool rotated;	    /* the recording goes on in another file */
 	int64_t first_time; /* nanoseconds since 1970 */
 	int64_t last_time;
 	int32_t utc_offset;
@@ -46,7 +46,8 @@ static inline uint64_t recording_lost(const struct recording_summary *summary)
 
 static inline bool recording_is_complete(const struct recording_summary *summary)
 {
-	return summary->finished && !summary->damaged_bytes && !summary->destroyed && !summary->error;
+	return summary->finished && !summary->damaged_bytes && !summary->destroyed &&
+	       !summary->error;
 }
 
 struct recording;
@@ -61,7 +62,8 @@ void recording_select(struct recording *recording, const struct recording_query 
 /* NULL at the end. The record is good until the next call. */
 const struct record *recording_next(struct recording *recording);
 
-/* For a file that is still being written. After recording_next() gives NULL, call it to look again. */
+/* For a file that is still being written. After recording_next() gives NULL, call it to look again.
+ */
 void recording_follow(struct recording *recording);
 
 /* A snapshot of the fabric that has been met since the last call, to be freed; or NULL. */

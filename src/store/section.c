@@ -199,7 +199,9 @@ uint64_t lane_change_context(struct section_lane *lane)
 	lane->connection = NULL;
 	if (place_from_one) {
 		span_take(&contexts, place_from_one - 1);
-		if (!connection_decode(span_take(&contexts, span_varint(&contexts)), &lane->current) || contexts.overrun)
+		if (!connection_decode(span_take(&contexts, span_varint(&contexts)),
+				       &lane->current) ||
+		    contexts.overrun)
 			return 0;
 		lane->connection = &lane->current;
 	}

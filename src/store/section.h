@@ -79,7 +79,8 @@ static inline bool lane_decode(struct section_lane *lane, struct record *record)
 {
 	const struct section *section = lane->section;
 	const uint64_t number = span_varint(&lane->sites);
-	const uint64_t index = (number == MTR_CONTEXT_CHANGE ? lane_change_context(lane) : number) - 1;
+	const uint64_t index =
+		(number == MTR_CONTEXT_CHANGE ? lane_change_context(lane) : number) - 1;
 
 	if (index >= lane->column_count || lane->sites.overrun || lane->steady > section->last_time)
 		return false;

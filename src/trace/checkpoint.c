@@ -10,7 +10,8 @@ static uint32_t rings_in_use(const struct session *session)
 	return MIN(atomic_load(&session->rings_used), RING_COUNT);
 }
 
-void checkpoint_prepare(struct drain *drain, const struct chunk_file *file, const struct mtr_chunk_header *chunk, uint64_t lost)
+void checkpoint_prepare(struct drain *drain, const struct chunk_file *file,
+			const struct mtr_chunk_header *chunk, uint64_t lost)
 {
 	struct session *session = drain->session;
 

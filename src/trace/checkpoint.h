@@ -11,7 +11,8 @@
 #include "trace/drain.h"
 
 /* Before the chunk is written. `lost` is the count that the file will then have. */
-void checkpoint_prepare(struct drain *drain, const struct chunk_file *file, const struct mtr_chunk_header *chunk, uint64_t lost);
+void checkpoint_prepare(struct drain *drain, const struct chunk_file *file,
+			const struct mtr_chunk_header *chunk, uint64_t lost);
 
 /* After it, and also if it failed: its records have then been counted as lost. */
 void checkpoint_commit(struct session *session, bool written);

@@ -6,7 +6,8 @@
 
 #include "trace/api.h"
 
-struct mt_context *mt_context_create(const char *name, const char *source, const char *destination, const char *device, int port)
+struct mt_context *mt_context_create(const char *name, const char *source, const char *destination,
+				     const char *device, int port)
 {
 	static _Atomic uint64_t serials;
 	const struct mt_connection connection = { name, source, destination, device, port };
@@ -42,7 +43,8 @@ void *context_reserve(const struct mt_context *context, uint64_t binding, size_t
 	struct staged_record header = payload[-1];
 
 	if (cursor->described[slot] != context->serial) {
-		payload[-1] = (struct staged_record){ .site = SITE_CONTEXT | tag, .size = (uint32_t)context->size };
+		payload[-1] = (struct staged_record){ .site = SITE_CONTEXT | tag,
+						      .size = (uint32_t)context->size };
 		memcpy(payload, context->bytes, context->size);
 		cursor_publish(cursor, description);
 		cursor->described[slot] = context->serial;

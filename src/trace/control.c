@@ -20,7 +20,7 @@
 static const struct timeval patience = { .tv_sec = 5 };
 
 static int listener;
-static int recorder;		  /* the connection of the one that is attached, or -1 */
+static int recorder;		 /* the connection of the one that is attached, or -1 */
 static struct session *attached; /* its session */
 static char failure[256];
 
@@ -34,10 +34,13 @@ static int listen_for_clients(void)
 	if (getentropy(&random, sizeof(random)))
 		return errno;
 
-	const int size = snprintf(address.sun_path + 1, sizeof(address.sun_path) - 1, CONTROL_NAME "%d/%" PRIx64, getpid(), random);
+	const int size = snprintf(address.sun_path + 1, sizeof(address.sun_path) - 1,
+				  CONTROL_NAME "%d/%" PRIx64, getpid(), random);
 
 	listener = socket(AF_UNIX, SOCK_SEQPACKET, 0);
-	if (listener < 0 || bind(listener, (struct sockaddr *)&address, (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + size)) ||
+	if (listener < 0 ||
+	    bind(listener, (struct sockaddr *)&address,
+		 (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + size)) ||
 	    listen(listener, 8))
 		return errno;
 	return 0;
@@ -49,7 +52,8 @@ static bool is_owner_or_root(int client)
 	socklen_t size = sizeof(peer);
 	uid_t real, effective, saved;
 
-	if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &size) || getresuid(&real, &effective, &saved))
+	if (getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &size) ||
+	    getresuid(&real, &effective, &saved))
 		return false;
 	return !peer.uid || (peer.uid == real && peer.uid == effective && peer.uid == saved);
 }
@@ -71,7 +75,10 @@ static void describe_site(void *context, struct mt_site *site)
 		return;
 	snprintf(format, sizeof(format), "%s", site->format);
 	schema.format = format;
-	buffer_add(packets, (char[]){ 0, 0, 0, 0, CONTROL_SITE, site_is_on(site) && process_session() ? '1' : '0' }, 6);
+	buffer_add(packets,
+		   (char[]){ 0, 0, 0, 0, CONTROL_SITE,
+			     site_is_on(site) && process_session() ? '1' : '0' },
+		   6);
 	definition_encode(&schema, add_piece, packets);
 	if (!packets->failed)
 		store_le32(packets->data + start, (uint32_t)(packets->size - start - 4));
@@ -142,16 +149,20 @@ static const char *change(const char *verb, const char *argument)
 	if (!is_recording())
 		return "nothing records it: start 'madtrace record -p' first";
 	if (!strcmp(verb, CONTROL_SELECT))
-		return process_select(argument, true) ? "there are too many patterns" : update_sites();
+		return process_select(argument, true) ? "there are too many patterns" :
+							update_sites();
 	if (strcmp(verb, CONTROL_DUMP) != 0)
 		return "it does not know that request";
-	return session_request_dump(process_session()) ? NULL : "it has no flight recorder: all is written anyway";
+	return session_request_dump(process_session()) ?
+		       NULL :
+		       "it has no flight recorder: all is written anyway";
 }
 
 static void reply(int client, const char *problem)
 {
 	char packet[sizeof(failure) + 1];
-	const int size = snprintf(packet, sizeof(packet), "%c%s", problem ? CONTROL_FAILED : CONTROL_DONE, problem ?: "");
+	const int size = snprintf(packet, sizeof(packet), "%c%s",
+				  problem ? CONTROL_FAILED : CONTROL_DONE, problem ?: "");
 
 	send(client, packet, (size_t)size, MSG_NOSIGNAL);
 }
@@ -186,7 +197,8 @@ static void serve_client(void)
 	}
 	setsockopt(client, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
 	setsockopt(client, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	reply(client, is_owner_or_root(client) ? carry_out(client) : "only its owner and root may control it");
+	reply(client, is_owner_or_root(client) ? carry_out(client) :
+						 "only its owner and root may control it");
 	if (attached && recorder < 0)
 		recorder = client;
 	else
@@ -210,7 +222,8 @@ static void part_with_recorder(void)
 static void serve(void)
 {
 	for (;;) {
-		struct pollfd sources[] = { { .fd = recorder, .events = POLLIN }, { .fd = listener, .events = POLLIN } };
+		struct pollfd sources[] = { { .fd = recorder, .events = POLLIN },
+					    { .fd = listener, .events = POLLIN } };
 
 		if (poll(sources, ARRAY_SIZE(sources), -1) < 0 && errno != EINTR)
 			return;

@@ -10,6 +10,7 @@
 struct ring_reader {
 	uint32_t tail;
 	uint32_t head;
+	uint32_t slice_end; /* see slice.h */
 	int64_t time;
 	struct encoder_thread *thread;
 };
@@ -18,7 +19,10 @@ struct drain {
 	struct session *session;
 	struct encoder *encoder;
 	struct tick_scale scale;
-	int64_t start_time;
+	/* What a look sees was finished after the look before it began, and is dated no earlier. */
+	int64_t look_began;
+	int64_t earliest;
+	size_t slice_size; /* zero to take each ring whole */
 	uint32_t ring_count;
 	uint32_t site_limit;
 	bool holds_room; /* someone else gives it back; see checkpoint.h */
@@ -37,8 +41,10 @@ bool drain_look(struct drain *drain);
 /* Takes what the last look saw. False if the encoder came to `limit` bytes first. */
 bool drain_take(struct drain *drain, size_t limit);
 
-void drain_reset_encoder(struct drain *drain);
+/* No record that is yet to be taken has an earlier time. */
+int64_t drain_watermark(const struct drain *drain);
 
+void drain_reset_encoder(struct drain *drain);
 
 /* Tells the threads that wait for room that the writer is at work. */
 void drain_heartbeat(void *drain);

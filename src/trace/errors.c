@@ -24,7 +24,8 @@ void mt_errors_to(unsigned targets)
 
 static int targets_now(void)
 {
-	const char *names = chosen_targets == TARGETS_UNSET ? secure_getenv("MADTRACE_ERRORS") ?: "" : NULL;
+	const char *names =
+		chosen_targets == TARGETS_UNSET ? secure_getenv("MADTRACE_ERRORS") ?: "" : NULL;
 
 	if (!names)
 		return chosen_targets;
@@ -57,7 +58,8 @@ static char *put_context(char *to, const struct mt_context *context)
 	return end;
 }
 
-static PRINTF_LIKE(3, 0) char *put_message(char *to, size_t room, const char *format, va_list arguments)
+static PRINTF_LIKE(3, 0) char *put_message(char *to, size_t room, const char *format,
+					   va_list arguments)
 {
 	const int length = vsnprintf(to, room, format, arguments);
 
@@ -67,7 +69,8 @@ static PRINTF_LIKE(3, 0) char *put_message(char *to, size_t room, const char *fo
 	return length > 0 && to[-1] == '\n' ? to - 1 : to;
 }
 
-void error_print(const struct mt_site *site, const struct mt_context *context, const char *format, va_list arguments)
+void error_print(const struct mt_site *site, const struct mt_context *context, const char *format,
+		 va_list arguments)
 {
 	const int saved_errno = errno;
 	const int targets = targets_now();
@@ -83,7 +86,8 @@ void error_print(const struct mt_site *site, const struct mt_context *context, c
 	if (targets & MT_ERRORS_TO_SYSLOG)
 		syslog(LOG_ERR, "%.*s", (int)(end - message), message);
 	*end++ = '\n';
-	while (targets & MT_ERRORS_TO_STDERR && write(STDERR_FILENO, line, (size_t)(end - line)) < 0 && errno == EINTR)
+	while (targets & MT_ERRORS_TO_STDERR &&
+	       write(STDERR_FILENO, line, (size_t)(end - line)) < 0 && errno == EINTR)
 		;
 	errno = saved_errno;
 }

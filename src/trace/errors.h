@@ -8,6 +8,7 @@
 #include "trace/api.h"
 #include "trace/context.h"
 
-void error_print(const struct mt_site *site, const struct mt_context *context, const char *format, va_list arguments) PRINTF_LIKE(3, 0);
+void error_print(const struct mt_site *site, const struct mt_context *context, const char *format,
+		 va_list arguments) PRINTF_LIKE(3, 0);
 
 #endif

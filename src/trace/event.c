@@ -15,16 +15,19 @@ static uint64_t bind_event(struct mt_site *site, const struct mt_class *layout)
 	return site_bind(&state_of(site)->binding, &schema);
 }
 
-static __attribute__((noinline)) void *reserve_slowly(struct mt_site *site, const struct mt_class *layout, size_t size)
+static __attribute__((noinline)) void *reserve_slowly(struct mt_site *site,
+						      const struct mt_class *layout, size_t size)
 {
 	const uint64_t binding = binding_load(&state_of(site)->binding);
 
-	return producer_reserve_slowly(binding_is_current(binding) ? binding : bind_event(site, layout), size);
+	return producer_reserve_slowly(
+		binding_is_current(binding) ? binding : bind_event(site, layout), size);
 }
 
 static inline void *reserve(struct mt_site *site, const struct mt_class *layout, size_t size)
 {
-	return producer_reserve_quickly(binding_load(&state_of(site)->binding), size) ?: reserve_slowly(site, layout, size);
+	return producer_reserve_quickly(binding_load(&state_of(site)->binding), size) ?:
+		       reserve_slowly(site, layout, size);
 }
 
 void *mt_reserve(struct mt_site *site, const struct mt_class *layout, size_t size)
@@ -56,7 +59,9 @@ size_t mt_put_bytes(void *entry, size_t size, struct mt_bytes *field)
 static void record_edge(struct mt_site *site, uint64_t leaving)
 {
 	static const struct mt_name edges[] = { { 0, "enter" }, { 1, "exit" }, { 0, NULL } };
-	static const struct mt_field edge = { .name = "edge", .names = edges, .size = sizeof(leaving) };
+	static const struct mt_field edge = { .name = "edge",
+					      .names = edges,
+					      .size = sizeof(leaving) };
 	static const struct mt_class layout = { "%s", "", &edge, 1, sizeof(leaving) };
 	uint64_t *entry = reserve(site, &layout, sizeof(leaving));
 

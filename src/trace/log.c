@@ -23,7 +23,8 @@ static __attribute__((noinline)) uint64_t bind_message(struct mt_site *site)
 	return site_bind(&state->binding, &schema);
 }
 
-static void record_message(struct mt_site *site, const struct mt_context *context, va_list arguments)
+static void record_message(struct mt_site *site, const struct mt_context *context,
+			   va_list arguments)
 {
 	struct site_state *state = state_of(site);
 	uint64_t binding = binding_load(&state->binding);
@@ -32,13 +33,17 @@ static void record_message(struct mt_site *site, const struct mt_context *contex
 		binding = bind_message(site);
 
 	const struct message_plan plan = message_plan_load(&state->plan);
-	uint8_t *payload = context ? context_reserve(context, binding, plan.room) : producer_reserve(binding, plan.room);
+	uint8_t *payload = context ? context_reserve(context, binding, plan.room) :
+				     producer_reserve(binding, plan.room);
 
 	if (payload)
-		producer_commit(plan.shape == MESSAGE_AS_TEXT ? message_format(payload, site->format, arguments) : message_take(plan, payload, arguments));
+		producer_commit(plan.shape == MESSAGE_AS_TEXT ?
+					message_format(payload, site->format, arguments) :
+					message_take(plan, payload, arguments));
 }
 
-static void record_and_print(struct mt_site *site, const struct mt_context *context, va_list arguments)
+static void record_and_print(struct mt_site *site, const struct mt_context *context,
+			     va_list arguments)
 {
 	va_list again;
 
@@ -63,7 +68,8 @@ static void log_as(struct mt_site *site, ...)
 
 void log_suppressed(void *unused, struct mt_site *site)
 {
-	const uint32_t count = site->kind & MT_SITE_LIMITED ? atomic_exchange(&state_of(site)->suppressed, 0) : 0;
+	const uint32_t count =
+		site->kind & MT_SITE_LIMITED ? atomic_exchange(&state_of(site)->suppressed, 0) : 0;
 	struct mt_site twin = {
 		.name = site->name,
 		.file = site->file,
@@ -93,7 +99,8 @@ static bool admit(struct mt_site *site)
 	const int64_t now = clock_ns(CLOCK_MONOTONIC_COARSE);
 	int64_t start = state->window_start;
 
-	if ((!start || now - start >= LIMIT_WINDOW_NS) && atomic_compare_exchange_strong(&state->window_start, &start, now)) {
+	if ((!start || now - start >= LIMIT_WINDOW_NS) &&
+	    atomic_compare_exchange_strong(&state->window_start, &start, now)) {
 		if (start)
 			state->admitted = 0;
 		log_suppressed(NULL, site);
@@ -104,7 +111,8 @@ static bool admit(struct mt_site *site)
 	return false;
 }
 
-static __attribute__((noinline)) void log_slowly(struct mt_site *site, const struct mt_context *context, va_list arguments)
+static __attribute__((noinline)) void
+log_slowly(struct mt_site *site, const struct mt_context *context, va_list arguments)
 {
 	if (!(site->kind & MT_SITE_LIMITED) || admit(site))
 		record_and_print(site, context, arguments);
@@ -118,7 +126,9 @@ void mt_log(struct mt_site *site, const struct mt_context *context, const char *
 
 	va_start(quick, format);
 
-	const bool done = !context && !site->kind && message_record_quickly(binding, message_plan_load(&state_of(site)->plan), &quick);
+	const bool done =
+		!context && !site->kind &&
+		message_record_quickly(binding, message_plan_load(&state_of(site)->plan), &quick);
 
 	va_end(quick);
 	if (__builtin_expect(done, 1))

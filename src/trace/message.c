@@ -26,7 +26,8 @@ static bool add_argument(struct draft *draft, enum argument_kind kind, int32_t p
 {
 	struct message_plan *plan = &draft->plan;
 
-	if (plan->count == MESSAGE_ARGUMENTS_MAX || (kind == ARGUMENT_STRING_FIXED && draft->precisions == ARRAY_SIZE(plan->precisions)))
+	if (plan->count == MESSAGE_ARGUMENTS_MAX ||
+	    (kind == ARGUMENT_STRING_FIXED && draft->precisions == ARRAY_SIZE(plan->precisions)))
 		return false;
 	if (kind == ARGUMENT_STRING_FIXED)
 		plan->precisions[draft->precisions++] = (uint16_t)precision;
@@ -47,7 +48,8 @@ static enum argument_kind kind_of(const struct conversion *conversion)
 	case CONVERSION_STRING:
 		if (conversion->precision == CONVERSION_ABSENT)
 			return ARGUMENT_STRING;
-		return conversion->precision == CONVERSION_STAR ? ARGUMENT_STRING_STAR : ARGUMENT_STRING_FIXED;
+		return conversion->precision == CONVERSION_STAR ? ARGUMENT_STRING_STAR :
+								  ARGUMENT_STRING_FIXED;
 	default:
 		return conversion->size > sizeof(int) ? ARGUMENT_LONG : ARGUMENT_INT;
 	}
@@ -66,19 +68,23 @@ static bool add_conversion(struct draft *draft, const struct conversion *convers
 struct message_plan message_plan(const char *format)
 {
 	/* Valgrind, too, would object to the way that plain messages are taken. */
-	const bool may_be_plain = sizeof(void *) == MESSAGE_SLOT && __BYTE_ORDER == __LITTLE_ENDIAN && !RUNNING_ON_VALGRIND;
+	const bool may_be_plain = sizeof(void *) == MESSAGE_SLOT &&
+				  __BYTE_ORDER == __LITTLE_ENDIAN && !RUNNING_ON_VALGRIND;
 	struct draft draft = { .plan.shape = may_be_plain ? MESSAGE_PLAIN : MESSAGE_DEFERRED };
 
-	for (struct conversion conversion; conversion_find(format, &conversion); format = conversion.end)
+	for (struct conversion conversion; conversion_find(format, &conversion);
+	     format = conversion.end)
 		if (!add_conversion(&draft, &conversion))
-			return (struct message_plan){ .room = MTR_RECORD_MAX, .shape = MESSAGE_AS_TEXT };
+			return (struct message_plan){ .room = MTR_RECORD_MAX,
+						      .shape = MESSAGE_AS_TEXT };
 	draft.plan.room = draft.has_tail ? MTR_RECORD_MAX : draft.plan.count * MESSAGE_SLOT;
 	return draft.plan;
 }
 
 static struct mt_field field_for(enum argument_kind kind, size_t index)
 {
-	struct mt_field field = { .offset = (uint16_t)(index * MESSAGE_SLOT), .size = MESSAGE_SLOT };
+	struct mt_field field = { .offset = (uint16_t)(index * MESSAGE_SLOT),
+				  .size = MESSAGE_SLOT };
 
 	if (is_text(kind))
 		field.type = MT_FIELD_STRING;
@@ -87,7 +93,8 @@ static struct mt_field field_for(enum argument_kind kind, size_t index)
 	return field;
 }
 
-void message_describe(struct message_plan plan, struct mt_schema *schema, struct mt_field fields[MESSAGE_ARGUMENTS_MAX])
+void message_describe(struct message_plan plan, struct mt_schema *schema,
+		      struct mt_field fields[MESSAGE_ARGUMENTS_MAX])
 {
 	uint32_t count = 0;
 
@@ -103,9 +110,14 @@ void message_describe(struct message_plan plan, struct mt_schema *schema, struct
 }
 
 /* No more may be read of a string than its precision: it need not be terminated. */
-static size_t take_string(uint8_t *payload, size_t size, uint64_t *slot, const char *text, size_t limit)
+static size_t take_string(uint8_t *payload, size_t size, uint64_t *slot, const char *text,
+			  size_t limit)
 {
-	return payload_add_text(payload, size, slot, text ?: limit >= strlen("(null)") ? "(null)" : "", MIN(limit, MTR_RECORD_MAX));
+	return payload_add_text(payload, size, slot,
+				text				  ?:
+					limit >= strlen("(null)") ? "(null)" :
+								    "",
+				MIN(limit, MTR_RECORD_MAX));
 }
 
 size_t message_take(struct message_plan plan, uint8_t *payload, va_list arguments)
@@ -125,10 +137,13 @@ size_t message_take(struct message_plan plan, uint8_t *payload, va_list argument
 		else if (kind == ARGUMENT_DOUBLE)
 			memcpy(slot, &(double){ va_arg(arguments, double) }, sizeof(double));
 		else if (kind == ARGUMENT_ERRNO)
-			size = take_string(payload, size, slot, strerror_r(errno, unknown, sizeof(unknown)), SIZE_MAX);
+			size = take_string(payload, size, slot,
+					   strerror_r(errno, unknown, sizeof(unknown)), SIZE_MAX);
 		else
 			size = take_string(payload, size, slot, va_arg(arguments, const char *),
-					   kind == ARGUMENT_STRING ? SIZE_MAX : kind == ARGUMENT_STRING_STAR ? slot[-1] : *precision++);
+					   kind == ARGUMENT_STRING	? SIZE_MAX :
+					   kind == ARGUMENT_STRING_STAR ? slot[-1] :
+									  *precision++);
 	}
 	return size;
 }

@@ -54,7 +54,8 @@ static inline enum argument_kind message_argument(struct message_plan plan, size
 
 static inline struct message_plan message_plan_load(const struct message_plan *plan)
 {
-	return (struct message_plan){ .kinds = __atomic_load_n(&plan->kinds, __ATOMIC_RELAXED), .word = __atomic_load_n(&plan->word, __ATOMIC_RELAXED) };
+	return (struct message_plan){ .kinds = __atomic_load_n(&plan->kinds, __ATOMIC_RELAXED),
+				      .word = __atomic_load_n(&plan->word, __ATOMIC_RELAXED) };
 }
 
 static inline void message_plan_store(struct message_plan *to, struct message_plan plan)
@@ -64,7 +65,8 @@ static inline void message_plan_store(struct message_plan *to, struct message_pl
 }
 
 /* Gives the schema its fields, and the format "%s" if the message is not deferred. */
-void message_describe(struct message_plan plan, struct mt_schema *schema, struct mt_field fields[MESSAGE_ARGUMENTS_MAX]);
+void message_describe(struct message_plan plan, struct mt_schema *schema,
+		      struct mt_field fields[MESSAGE_ARGUMENTS_MAX]);
 
 /* Fills a payload of the plan's room, and returns its size. */
 size_t message_take(struct message_plan plan, uint8_t *payload, va_list arguments);
@@ -73,7 +75,8 @@ size_t message_take(struct message_plan plan, uint8_t *payload, va_list argument
  * The same with no call, for a plain message, or -1 if a string needs more care. Each argument has
  * a word of its own where such plans are made.
  */
-static inline __attribute__((always_inline)) ptrdiff_t message_take_plain(struct message_plan plan, uint8_t *payload, va_list *arguments)
+static inline __attribute__((always_inline)) ptrdiff_t
+message_take_plain(struct message_plan plan, uint8_t *payload, va_list *arguments)
 {
 	size_t size = plan.count * (size_t)MESSAGE_SLOT;
 	uint64_t *slot = (uint64_t *)payload;
@@ -86,7 +89,10 @@ static inline __attribute__((always_inline)) ptrdiff_t message_take_plain(struct
 		} else if (!(kinds & 2)) {
 			*slot = word;
 		} else {
-			const ptrdiff_t length = word ? copy_text_quickly(payload + size, MTR_RECORD_MAX - size, (const char *)(uintptr_t)word) : -1;
+			const ptrdiff_t length =
+				word ? copy_text_quickly(payload + size, MTR_RECORD_MAX - size,
+							 (const char *)(uintptr_t)word) :
+				       -1;
 
 			if (length < 0)
 				return -1;
@@ -98,9 +104,11 @@ static inline __attribute__((always_inline)) ptrdiff_t message_take_plain(struct
 }
 
 /* Records a plain message in the usual case. False, with nothing done, in any other. */
-static inline __attribute__((always_inline)) bool message_record_quickly(uint64_t binding, struct message_plan plan, va_list *arguments)
+static inline __attribute__((always_inline)) bool
+message_record_quickly(uint64_t binding, struct message_plan plan, va_list *arguments)
 {
-	uint8_t *payload = plan.shape == MESSAGE_PLAIN ? producer_reserve_quickly(binding, plan.room) : NULL;
+	uint8_t *payload =
+		plan.shape == MESSAGE_PLAIN ? producer_reserve_quickly(binding, plan.room) : NULL;
 
 	if (__builtin_expect(!payload, 0))
 		return false;

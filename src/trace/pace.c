@@ -14,7 +14,8 @@ enum {
 /* MADs and OpenSM's log shrink so much that writing them plain would save nothing. */
 static bool may_hurry(const struct pace *pace, const struct encoder *encoder)
 {
-	return pace->wanted == COMPRESSION_FAST && encoder_channels(encoder) == 1U << MT_CHANNEL_PROGRAM;
+	return pace->wanted == COMPRESSION_FAST &&
+	       encoder_channels(encoder) == 1U << MT_CHANNEL_PROGRAM;
 }
 
 enum compression pace_compression(struct pace *pace, const struct encoder *encoder)
@@ -23,8 +24,10 @@ enum compression pace_compression(struct pace *pace, const struct encoder *encod
 
 	pace->bytes += encoder_size(encoder);
 	/* A chunk that is not full shows that there is time to spare. */
-	if (!pace->hurrying || pace->bytes >= DECISION_BYTES || encoder_size(encoder) < PLAIN_CHUNK / 8) {
-		pace->hurrying = may_hurry(pace, encoder) && (double)pace->idle_ns < cost * (double)pace->bytes &&
+	if (!pace->hurrying || pace->bytes >= DECISION_BYTES ||
+	    encoder_size(encoder) < PLAIN_CHUNK / 8) {
+		pace->hurrying = may_hurry(pace, encoder) &&
+				 (double)pace->idle_ns < cost * (double)pace->bytes &&
 				 encoder_size(encoder) >= PLAIN_CHUNK / 8;
 		pace->idle_ns = 0;
 		pace->bytes = 0;
@@ -43,5 +46,8 @@ size_t pace_chunk_limit(const struct pace *pace, const struct encoder *encoder)
 	if (pace->wanted == COMPRESSION_NONE || pace->hurrying)
 		return PLAIN_CHUNK;
 	/* Each chunk repeats OpenSM's hundreds of formats. */
-	return pace->wanted == COMPRESSION_BEST || encoder_channels(encoder) & 1U << MT_CHANNEL_OPENSM ? SIZE_MAX : PACKED_CHUNK;
+	return pace->wanted == COMPRESSION_BEST ||
+			       encoder_channels(encoder) & 1U << MT_CHANNEL_OPENSM ?
+		       SIZE_MAX :
+		       PACKED_CHUNK;
 }

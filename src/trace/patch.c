@@ -20,7 +20,9 @@ bool patch_is_jump(const uint8_t *code)
 /* The architecture allows these two to be exchanged while another core executes them. */
 void patch_write(uint8_t *code, const uint8_t *target, bool jump)
 {
-	__atomic_store_n((uint32_t *)code, jump ? BRANCH | ((uint32_t)(target - code) >> 2 & 0x3ffffff) : NOP, __ATOMIC_RELAXED);
+	__atomic_store_n((uint32_t *)code,
+			 jump ? BRANCH | ((uint32_t)(target - code) >> 2 & 0x3ffffff) : NOP,
+			 __ATOMIC_RELAXED);
 	__builtin___clear_cache((char *)code, (char *)code + 4);
 }
 
@@ -49,7 +51,10 @@ int patch_allow(uint8_t *first, uint8_t *last, bool writable)
 {
 	uint8_t *start = first - (uintptr_t)first % (uintptr_t)getpagesize();
 
-	return mprotect(start, (size_t)(last - start) + 1, PROT_READ | PROT_EXEC | (writable ? PROT_WRITE : 0)) ? -errno : 0;
+	return mprotect(start, (size_t)(last - start) + 1,
+			PROT_READ | PROT_EXEC | (writable ? PROT_WRITE : 0)) ?
+		       -errno :
+		       0;
 }
 
 /* Where the kernel lacks this, a thread runs the old instruction a little longer, which is safe. */

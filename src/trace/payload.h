@@ -13,7 +13,7 @@
 #endif
 
 /* The sanitizers would take the read past a string's end for a fault. */
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && \
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&      \
 	!__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 #include <emmintrin.h>
 #define COPIES_TEXT_IN_BLOCKS
@@ -23,7 +23,8 @@
  * Appends the bytes to a payload of `size` bytes, as far as they fit, and stores their length at
  * `field`. Returns the new size.
  */
-static inline size_t payload_add(uint8_t *payload, size_t size, void *field, const void *data, size_t length)
+static inline size_t payload_add(uint8_t *payload, size_t size, void *field, const void *data,
+				 size_t length)
 {
 	const size_t kept = MIN(length, MTR_RECORD_MAX - size);
 
@@ -33,7 +34,8 @@ static inline size_t payload_add(uint8_t *payload, size_t size, void *field, con
 }
 
 /* The same for text, of which at most `limit` bytes are read. */
-static inline size_t payload_add_text(uint8_t *payload, size_t size, void *field, const char *text, size_t limit)
+static inline size_t payload_add_text(uint8_t *payload, size_t size, void *field, const char *text,
+				      size_t limit)
 {
 	return payload_add(payload, size, field, text, strnlen(text, limit));
 }
@@ -43,12 +45,15 @@ static inline size_t payload_add_text(uint8_t *payload, size_t size, void *field
  * Two calls of the C library would cost more than the rest of the record. Like those, it reads
  * past the end, but never into another page.
  */
-static inline __attribute__((always_inline)) ptrdiff_t copy_text_quickly(uint8_t *to, size_t room, const char *text)
+static inline __attribute__((always_inline)) ptrdiff_t copy_text_quickly(uint8_t *to, size_t room,
+									 const char *text)
 {
 #ifdef COPIES_TEXT_IN_BLOCKS
-	for (size_t done = 0; done + 16 <= room && ((uintptr_t)text + done) % 4096 <= 4096 - 16; done += 16) {
+	for (size_t done = 0; done + 16 <= room && ((uintptr_t)text + done) % 4096 <= 4096 - 16;
+	     done += 16) {
 		const __m128i block = _mm_loadu_si128((const __m128i *)(text + done));
-		const unsigned ends = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_setzero_si128()));
+		const unsigned ends =
+			(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_setzero_si128()));
 
 		_mm_storeu_si128((__m128i *)(to + done), block);
 		if (__builtin_expect(ends, 1))

@@ -29,13 +29,15 @@ void process_unlock(void)
 
 static void take_patterns(const struct session *session)
 {
-	const char *patterns = session->options.patterns[0] ? session->options.patterns : secure_getenv("MADTRACE_ENABLE");
+	const char *patterns = session->options.patterns[0] ? session->options.patterns :
+							      secure_getenv("MADTRACE_ENABLE");
 	char text[256];
 
 	snprintf(first_patterns, sizeof(first_patterns), "%.*s", PATTERNS_MAX - 1, patterns ?: "");
 	later_patterns[0] = '\0';
 	if (selection_check(first_patterns)) {
-		snprintf(text, sizeof(text), "MADTRACE_ENABLE is ignored: %s", selection_check(first_patterns));
+		snprintf(text, sizeof(text), "MADTRACE_ENABLE is ignored: %s",
+			 selection_check(first_patterns));
 		first_patterns[0] = '\0';
 		process_warn(text);
 	}
@@ -48,10 +50,12 @@ void process_set_session(struct session *session)
 		this_process.keep_text_log = session->options.keep_text_log;
 		memcpy(this_process.secret, session->secret, sizeof(this_process.secret));
 		/* A session in a file has no secret, since it would be on the disk. */
-		if (session->is_file && getentropy(this_process.secret, sizeof(this_process.secret)))
+		if (session->is_file &&
+		    getentropy(this_process.secret, sizeof(this_process.secret)))
 			return;
 		atomic_fetch_add(&session->processes, 1);
 	}
+	this_process.first_generation = current_generation() + 1;
 	atomic_store(&this_process.session, session);
 	if (session)
 		take_patterns(session);
@@ -72,7 +76,8 @@ int process_select(const char *patterns, bool on)
 
 bool process_selects(const struct mt_schema *site)
 {
-	return process_session() && selection_amend(later_patterns, site, selection_matches(first_patterns, site));
+	return process_session() &&
+	       selection_amend(later_patterns, site, selection_matches(first_patterns, site));
 }
 
 void process_notice_closed(struct session *session)
@@ -105,7 +110,9 @@ static uint64_t number_site(uint64_t *binding, const struct mt_schema *schema, b
 	/* In this order: a number must never be taken for that of a later session. */
 	const uint64_t generation = current_generation();
 	struct session *session = process_session();
-	const uint32_t site = session && selected ? dictionary_add(&session->dictionary, schema) ?: SITE_UNRECORDABLE : SITE_OFF;
+	const uint32_t site = session && selected ? dictionary_add(&session->dictionary, schema) ?:
+						    SITE_UNRECORDABLE :
+						    SITE_OFF;
 
 	__atomic_store_n(binding, generation << 32 | site, __ATOMIC_RELEASE);
 	return generation << 32 | site;

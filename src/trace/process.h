@@ -16,6 +16,7 @@ enum {
 
 struct process {
 	_Atomic uint32_t generation;
+	_Atomic uint32_t first_generation; /* of the session: its numbers hold from there on */
 	struct session *_Atomic session;
 	/* Copied from the session, which may go at any moment. */
 	_Atomic bool keep_keys;

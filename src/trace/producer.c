@@ -57,8 +57,8 @@ static struct ring *claim_ring(struct session *session)
 		struct ring *ring = &session->rings[index];
 		uint64_t owner = atomic_load(&ring->owner);
 
-		if (is_abandoned(owner, us) &&
-		    session_back_ring(session, index) && atomic_compare_exchange_strong(&ring->owner, &owner, us)) {
+		if (is_abandoned(owner, us) && session_back_ring(session, index) &&
+		    atomic_compare_exchange_strong(&ring->owner, &owner, us)) {
 			count_ring_as_used(session, index);
 			return ring;
 		}
@@ -160,7 +160,8 @@ static bool take_ring(struct cursor *cursor, struct session *session)
 		if (!cursor->ring)
 			return false;
 		cursor->head = atomic_load(&cursor->ring->head) & ~7U;
-		cursor->described = memset(ring_memory(session, ring_index(cursor))->described, 0, CONTEXT_SLOTS * sizeof(uint64_t));
+		cursor->described = memset(ring_memory(session, ring_index(cursor))->described, 0,
+					   CONTEXT_SLOTS * sizeof(uint64_t));
 	}
 	return cursor->first_binding || announce_thread(cursor);
 }
@@ -177,9 +178,7 @@ static bool make_room(struct cursor *cursor, struct session *session, uint64_t b
 	const uint64_t first_binding = (binding & ~(uint64_t)UINT32_MAX) + SITE_FIRST;
 
 	/* A site's number means nothing in a session that has begun since it was given. */
-	if (cursor->session != session && !binding_is_current(binding))
-		return false;
-	if (!take_ring(cursor, session))
+	if (binding >> 32 < this_process.first_generation || !take_ring(cursor, session))
 		return false;
 	cursor->first_binding = first_binding;
 	return (size_t)(cursor->end - cursor->at) >= size || extend(cursor, size);
@@ -197,8 +196,10 @@ void *producer_reserve_slowly(uint64_t binding, size_t size)
 	this_producer.depth = depth + 1;
 	atomic_signal_fence(memory_order_seq_cst);
 	if (depth < NESTING_MAX && (uint32_t)binding >= SITE_FIRST &&
-	    make_room(&this_producer.cursors[depth], session, binding, sizeof(struct staged_record) + size)) {
-		payload = cursor_begin_record(&this_producer.cursors[depth], binding, this_producer.cursors[depth].counts_cycles);
+	    make_room(&this_producer.cursors[depth], session, binding,
+		      sizeof(struct staged_record) + size)) {
+		payload = cursor_begin_record(&this_producer.cursors[depth], binding,
+					      this_producer.cursors[depth].counts_cycles);
 	} else {
 		count_lost(session);
 		atomic_signal_fence(memory_order_seq_cst);

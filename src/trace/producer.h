@@ -7,7 +7,8 @@
 #include "trace/process.h"
 #include "trace/ticks.h"
 
-/* A record that interrupts another, from a signal handler or an assign block, takes another ring. */
+/* A record that interrupts another, from a signal handler or an assign block, takes another ring.
+ */
 enum {
 	NESTING_MAX = 3
 };
@@ -33,7 +34,8 @@ struct producer {
 	struct cursor cursors[NESTING_MAX];
 };
 
-extern __thread struct producer this_producer __attribute__((tls_model("initial-exec"), visibility("hidden")));
+extern __thread struct producer this_producer
+	__attribute__((tls_model("initial-exec"), visibility("hidden")));
 
 /*
  * Room for a payload of at most `size` bytes; or NULL if the site is off, or the record is dropped
@@ -47,7 +49,8 @@ void producer_wake_writer(struct cursor *cursor);
 /* After a fork, the rings are still the parent's. */
 void producer_forget_rings(void);
 
-static inline void *cursor_begin_record(const struct cursor *cursor, uint64_t binding, bool counts_cycles)
+static inline void *cursor_begin_record(const struct cursor *cursor, uint64_t binding,
+					bool counts_cycles)
 {
 	struct staged_record *record = (struct staged_record *)cursor->at;
 
@@ -62,8 +65,10 @@ static inline void *cursor_begin_record(const struct cursor *cursor, uint64_t bi
 	return record + 1;
 }
 
-/* The same in the usual case, with no call; NULL in any other, and if the binding is out of date. */
-static inline __attribute__((always_inline)) void *producer_reserve_quickly(uint64_t binding, size_t size)
+/* The same in the usual case, with no call; NULL in any other, and if the binding is out of date.
+ */
+static inline __attribute__((always_inline)) void *producer_reserve_quickly(uint64_t binding,
+									    size_t size)
 {
 	const struct cursor *cursor = &this_producer.cursors[0];
 
@@ -72,8 +77,11 @@ static inline __attribute__((always_inline)) void *producer_reserve_quickly(uint
 	/* From here on a signal handler takes the next cursor. */
 	this_producer.depth = 1;
 	atomic_signal_fence(memory_order_seq_cst);
-	if (__builtin_expect(binding - cursor->first_binding < ENCODER_SITE_MAX && binding_is_current(binding) && cursor->counts_cycles &&
-				     (size_t)(cursor->end - cursor->at) >= sizeof(struct staged_record) + size, 1))
+	if (__builtin_expect(binding - cursor->first_binding < ENCODER_SITE_MAX &&
+				     binding_is_current(binding) && cursor->counts_cycles &&
+				     (size_t)(cursor->end - cursor->at) >=
+					     sizeof(struct staged_record) + size,
+			     1))
 		return cursor_begin_record(cursor, binding, true);
 	atomic_signal_fence(memory_order_seq_cst);
 	this_producer.depth = 0;

@@ -93,15 +93,20 @@ const struct mt_field *mt_record_field(const struct mt_record *record, const cha
 
 uint64_t mt_record_integer(const struct mt_record *record, const struct mt_field *field)
 {
-	return field && field->type <= MT_FIELD_SIGNED ? record_integer(reader_of(record)->record, field) : 0;
+	return field && field->type <= MT_FIELD_SIGNED ?
+		       record_integer(reader_of(record)->record, field) :
+		       0;
 }
 
 double mt_record_float(const struct mt_record *record, const struct mt_field *field)
 {
-	return field && field->type == MT_FIELD_FLOAT ? record_float(reader_of(record)->record, field) : 0;
+	return field && field->type == MT_FIELD_FLOAT ?
+		       record_float(reader_of(record)->record, field) :
+		       0;
 }
 
 struct mt_bytes mt_record_bytes(const struct mt_record *record, const struct mt_field *field)
 {
-	return field && !field_is_number(field) ? record_bytes(reader_of(record)->record, field) : (struct mt_bytes){ 0 };
+	return field && !field_is_number(field) ? record_bytes(reader_of(record)->record, field) :
+						  (struct mt_bytes){ 0 };
 }

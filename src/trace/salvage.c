@@ -19,12 +19,19 @@ static int write_sequel(struct session *session, int fd, uint64_t *size)
 	checkpoint_recover(session, (uint64_t)state.st_size);
 	*size = session->checkpoint.file_size;
 
-	struct chunk_file sequel = { memfd_create("madtrace", MFD_CLOEXEC), *size, session->checkpoint.records };
-	struct writer *writer = sequel.fd >= 0 && *size ? writer_create(session, &(struct writer_options){ .file = &sequel, .after_the_fact = true }) : NULL;
+	struct chunk_file sequel = { memfd_create("madtrace", MFD_CLOEXEC), *size,
+				     session->checkpoint.records };
+	struct writer *writer =
+		sequel.fd >= 0 && *size ?
+			writer_create(session, &(struct writer_options){ .file = &sequel,
+									 .after_the_fact = true }) :
+			NULL;
 
 	if (writer) {
 		writer_flush(writer);
-		writer_end_file(writer, "notice=the program did not exit normally; its last records were read from the .rings file\n");
+		writer_end_file(
+			writer,
+			"notice=the program did not exit normally; its last records were read from the .rings file\n");
 		writer_destroy(writer);
 		lseek(sequel.fd, 0, SEEK_SET);
 	} else if (sequel.fd >= 0) {

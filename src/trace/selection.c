@@ -166,7 +166,8 @@ bool selection_matches(const char *patterns, const struct mt_schema *site)
 {
 	bool only_exclusions = true, turns_on;
 
-	for (const char *at = patterns; next_pattern(&at, &turns_on); at += strcspn(at, PATTERN_SEPARATORS))
+	for (const char *at = patterns; next_pattern(&at, &turns_on);
+	     at += strcspn(at, PATTERN_SEPARATORS))
 		only_exclusions &= !turns_on;
 	return selection_amend(patterns, site, only_exclusions);
 }
@@ -191,7 +192,9 @@ bool selection_append(char *list, size_t room, const char *patterns, bool on)
 		const size_t size = strcspn(patterns, PATTERN_SEPARATORS);
 
 		drop_pattern(list, patterns, size);
-		stpcpy(mempcpy(stpcpy(list + strlen(list), turns_on == on ? "+" : "-"), patterns, size), "\n");
+		stpcpy(mempcpy(stpcpy(list + strlen(list), turns_on == on ? "+" : "-"), patterns,
+			       size),
+		       "\n");
 		patterns += size;
 	}
 	return true;

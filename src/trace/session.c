@@ -75,7 +75,9 @@ bool session_back_ring(struct session *session, uint32_t index)
 	const size_t before = (uintptr_t)start % (uintptr_t)getpagesize();
 
 	/* Kernels before 5.14 cannot tell in advance. */
-	return !session->is_file || !madvise(start - before, before + sizeof(struct ring_memory) + ring_size(index), MADV_POPULATE_WRITE) ||
+	return !session->is_file ||
+	       !madvise(start - before, before + sizeof(struct ring_memory) + ring_size(index),
+			MADV_POPULATE_WRITE) ||
 	       errno == EINVAL;
 }
 
@@ -103,7 +105,8 @@ static int give_to(int id, uid_t owner)
  * System V memory takes no descriptor in the traced program, cannot be cut short under the writer,
  * and once marked for removal goes with its last user, however that one ends.
  */
-struct session *session_create(const struct session_options *options, uid_t owner, char name[SESSION_NAME_MAX])
+struct session *session_create(const struct session_options *options, uid_t owner,
+			       char name[SESSION_NAME_MAX])
 {
 	const int id = shmget(IPC_PRIVATE, session_size(), IPC_CREAT | SHM_NORESERVE | 0600);
 
@@ -115,7 +118,8 @@ struct session *session_create(const struct session_options *options, uid_t owne
 
 	shmctl(id, IPC_RMID, NULL);
 	errno = error;
-	if (!session || getentropy(&session->token, sizeof(session->token)) || getentropy(session->secret, sizeof(session->secret)))
+	if (!session || getentropy(&session->token, sizeof(session->token)) ||
+	    getentropy(session->secret, sizeof(session->secret)))
 		return NULL;
 	session->layout = SESSION_LAYOUT;
 	session->counts_cycles = cycle_counter_is_stable();
@@ -136,7 +140,8 @@ struct session *session_join(const char *name)
 
 	struct session *session = attach(id);
 
-	if (!session || (session_is_of_this_version(session) && session->token == strtoull(rest + 1, NULL, 16) && !session->closed))
+	if (!session || (session_is_of_this_version(session) &&
+			 session->token == strtoull(rest + 1, NULL, 16) && !session->closed))
 		return session;
 	shmdt(session);
 	return NULL;
@@ -175,13 +180,15 @@ bool session_is_of_this_boot(const struct session *session)
 
 bool session_has_writer(const struct session *session)
 {
-	return session->is_file || (!session->closed && (!kill(session->recorder, 0) || errno != ESRCH));
+	return session->is_file ||
+	       (!session->closed && (!kill(session->recorder, 0) || errno != ESRCH));
 }
 
 void session_abandon(struct session *session)
 {
 	/* If this fails, the old memory stays, which is as safe. */
-	(void)!mmap(session, session_size(), PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	(void)!mmap(session, session_size(), PROT_READ | PROT_WRITE,
+		    MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 }
 
 void session_close(struct session *session)
@@ -194,7 +201,8 @@ bool futex_wait(_Atomic uint32_t *word, uint32_t value, int ms)
 {
 	const struct timespec limit = timespec_of(ms * NS_PER_MS);
 
-	return !syscall(SYS_futex, word, FUTEX_WAIT, value, ms < 0 ? NULL : &limit) || errno != ETIMEDOUT;
+	return !syscall(SYS_futex, word, FUTEX_WAIT, value, ms < 0 ? NULL : &limit) ||
+	       errno != ETIMEDOUT;
 }
 
 static void futex_wake(_Atomic uint32_t *word)

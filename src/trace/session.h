@@ -35,13 +35,11 @@ enum {
 
 /* Sites that are not in the dictionary. */
 enum {
-	SITE_WRAP,   /* the rest of this lap of the ring is unused */
-	SITE_THREAD, /* a struct mtr_thread: who writes the ring from here on */
+	SITE_WRAP,    /* the rest of this lap of the ring is unused */
+	SITE_THREAD,  /* a struct mtr_thread: who writes the ring from here on */
 	SITE_CONTEXT, /* describes the context that has this slot from here on */
 	SITE_FIRST,
 };
-
-
 
 /* Positions count bytes since the ring began, and wrap at 2^32. */
 struct ring {
@@ -50,9 +48,9 @@ struct ring {
 	_Atomic uint32_t watched;
 	_Atomic uint64_t owner; /* the PID namespace and the thread */
 	_Alignas(CACHE_LINE) _Atomic uint32_t tail;
-	_Atomic uint32_t waiting; /* the owner sleeps until the tail moves */
-	int64_t time; /* of the last record before next_tail */
-	uint32_t next_tail; /* see checkpoint.h */
+	_Atomic uint32_t waiting;   /* the owner sleeps until the tail moves */
+	int64_t time;		    /* of the last record before next_tail */
+	uint32_t next_tail;	    /* see checkpoint.h */
 	struct mtr_thread identity; /* as of the tail, kept here for the next writer */
 };
 
@@ -137,7 +135,8 @@ enum notice_state {
 };
 
 /* NULL with errno set. `name` receives the value for SESSION_VARIABLE. */
-struct session *session_create(const struct session_options *options, uid_t owner, char name[SESSION_NAME_MAX]);
+struct session *session_create(const struct session_options *options, uid_t owner,
+			       char name[SESSION_NAME_MAX]);
 /* NULL if that session is gone, or belongs to another user or another version. */
 struct session *session_join(const char *name);
 

@@ -30,7 +30,9 @@ static int make_room(int fd)
 
 	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < session_size())
 		return EFBIG;
-	return ftruncate(fd, (off_t)session_size()) ? errno : posix_fallocate(fd, 0, sizeof(struct session));
+	return ftruncate(fd, (off_t)session_size()) ?
+		       errno :
+		       posix_fallocate(fd, 0, sizeof(struct session));
 }
 
 static int take_lock(int fd, enum session_file_use use)
@@ -38,7 +40,9 @@ static int take_lock(int fd, enum session_file_use use)
 	struct flock lock = { .l_type = use <= SESSION_FILE_JOIN ? F_RDLCK : F_WRLCK };
 
 	if (use != SESSION_FILE_COPY)
-		return fcntl(fd, use == SESSION_FILE_ALONE ? F_OFD_SETLK : F_OFD_SETLKW, &lock) ? errno : 0;
+		return fcntl(fd, use == SESSION_FILE_ALONE ? F_OFD_SETLK : F_OFD_SETLKW, &lock) ?
+			       errno :
+			       0;
 	return fcntl(fd, F_OFD_GETLK, &lock) || lock.l_type != F_UNLCK ? EBUSY : 0;
 }
 
@@ -58,13 +62,15 @@ static int open_rings(const char *path, enum session_file_use use)
 {
 	if (use == SESSION_FILE_CREATE)
 		return create_private_file(rings_path(path).text);
-	return open(rings_path(path).text, (use == SESSION_FILE_COPY ? O_RDONLY : O_RDWR) | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	return open(rings_path(path).text, (use == SESSION_FILE_COPY ? O_RDONLY : O_RDWR) |
+						   O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 }
 
 static struct session *map(int fd, enum session_file_use use)
 {
-	struct session *session = mmap(NULL, session_size(), PROT_READ | PROT_WRITE,
-				       use == SESSION_FILE_COPY ? MAP_PRIVATE | MAP_NORESERVE : MAP_SHARED, fd, 0);
+	struct session *session =
+		mmap(NULL, session_size(), PROT_READ | PROT_WRITE,
+		     use == SESSION_FILE_COPY ? MAP_PRIVATE | MAP_NORESERVE : MAP_SHARED, fd, 0);
 
 	if (session == MAP_FAILED)
 		return NULL;
@@ -87,7 +93,9 @@ struct session *session_file_map(const char *path, enum session_file_use use)
 	if (fd < 0)
 		return NULL;
 
-	int error = take_lock(fd, use) ?: (use == SESSION_FILE_CREATE ? make_room(fd) : 0) ?: check_file(fd, use);
+	int error = take_lock(fd, use)					     ?:
+			    (use == SESSION_FILE_CREATE ? make_room(fd) : 0) ?:
+									       check_file(fd, use);
 	struct session *session = error ? NULL : map(fd, use);
 
 	error = error ?: errno;

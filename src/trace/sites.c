@@ -6,7 +6,7 @@
 #include "trace/patch.h"
 #include "trace/site_state.h"
 
-#define FOREACH_ENTRY(entry, module) \
+#define FOREACH_ENTRY(entry, module)                                                               \
 	for (const struct mt_site_entry *entry = (module)->start; entry < (module)->stop; entry++)
 
 static struct mt_module *modules;
@@ -94,7 +94,8 @@ static int patch_module(const struct mt_module *module)
 		if (needs_patch(entry) && error)
 			set_flag(site_of(entry), patch_is_jump(follow(&entry->code)));
 		else if (needs_patch(entry))
-			patch_write(follow(&entry->code), follow(&entry->target), site_is_on(site_of(entry)));
+			patch_write(follow(&entry->code), follow(&entry->target),
+				    site_is_on(site_of(entry)));
 	}
 	return error ?: patch_allow(first, last, false) ?: 1;
 }
@@ -144,6 +145,8 @@ int sites_update(void)
 
 void sites_explain(int error, char *text, size_t size)
 {
-	snprintf(text, size, "the system forbids patching the program's code (%s), so its sites stay off: build it with -DMT_FLAG_SITES",
-		 strerror(-error));
+	snprintf(
+		text, size,
+		"the system forbids patching the program's code (%s), so its sites stay off: build it with -DMT_FLAG_SITES",
+		strerror(-error));
 }

@@ -47,8 +47,11 @@ static struct writer *take_over(struct session *shared, struct chunk_file *file)
 	file->records = shared->checkpoint.records;
 	if (ftruncate(file->fd, (off_t)file->size) || lseek(file->fd, 0, SEEK_END) < 0)
 		return NULL;
-	return writer_create(shared, &(struct writer_options){ .file = file, .compression = COMPRESSION_FAST, .stop = &leaving,
-							       .program = program_invocation_name });
+	return writer_create(shared,
+			     &(struct writer_options){ .file = file,
+						       .compression = COMPRESSION_FAST,
+						       .stop = &leaving,
+						       .program = program_invocation_name });
 }
 
 static int open_output(struct session *shared)
@@ -91,7 +94,9 @@ static void be_writer_in_turn(void)
 static int begin_file(int fd)
 {
 	struct chunk_file file = { .fd = fd };
-	struct writer *writer = (session = session_file_map(path, SESSION_FILE_CREATE)) ? take_over(session, &file) : NULL;
+	struct writer *writer = (session = session_file_map(path, SESSION_FILE_CREATE)) ?
+					take_over(session, &file) :
+					NULL;
 	const int error = writer ? 0 : errno;
 
 	if (writer) {
@@ -112,7 +117,10 @@ static int carry_on_file(void)
 	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	/* Processes that start together wait here for the first to lay things out. */
-	for (int tries = 0; fd >= 0 && lseek(fd, 0, SEEK_END) <= (off_t)sizeof(struct mtr_file_header) && tries < (session_file_exists(path) ? 200 : 10); tries++)
+	for (int tries = 0;
+	     fd >= 0 && lseek(fd, 0, SEEK_END) <= (off_t)sizeof(struct mtr_file_header) &&
+	     tries < (session_file_exists(path) ? 200 : 10);
+	     tries++)
 		usleep(5000);
 	session = fd >= 0 ? session_file_map(path, SESSION_FILE_JOIN) : NULL;
 	if (session && !(checkpoint_belongs_to(session, fd) && session_is_of_this_boot(session))) {
@@ -150,7 +158,9 @@ struct session *standalone_start(const char *output)
 	else
 		snprintf(wanted, sizeof(wanted), "%s", output);
 
-	const int error = find_file(wanted) ?: service_start("madtrace-write", prepare_service, be_writer_in_turn);
+	const int error =
+		find_file(wanted) ?:
+			service_start("madtrace-write", prepare_service, be_writer_in_turn);
 
 	if (error)
 		warn("cannot record", strerror(error));

@@ -76,7 +76,8 @@ static void warn_if_refused(int error)
 	process_warn(text);
 }
 
-void mt_module_add(struct mt_module *module, const struct mt_site_entry *start, const struct mt_site_entry *stop)
+void mt_module_add(struct mt_module *module, const struct mt_site_entry *start,
+		   const struct mt_site_entry *stop)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	const int saved_errno = errno;

@@ -38,7 +38,6 @@ struct tick_scale {
 	struct tick_line now;
 	struct tick_anchor base;   /* the rate is measured from here to `now` */
 	struct tick_anchor middle; /* becomes the base, so that the rate follows NTP */
-	
 };
 
 void tick_scale_start(struct tick_scale *scale, bool counts_cycles);
@@ -47,7 +46,5 @@ void tick_scale_update(struct tick_scale *scale);
 
 /* Spends a tenth of a millisecond on a first rate. */
 void tick_scale_calibrate(struct tick_scale *scale);
-
-
 
 #endif

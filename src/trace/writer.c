@@ -72,7 +72,10 @@ static void note_error(struct writer *writer, int error)
 	if (!error || writer->totals.error)
 		return;
 	writer->totals.error = error;
-	snprintf(text, sizeof(text), "cannot write the recording: %s; the program runs on, and records are counted as lost", strerror(error));
+	snprintf(
+		text, sizeof(text),
+		"cannot write the recording: %s; the program runs on, and records are counted as lost",
+		strerror(error));
 	if (writer->options.warn)
 		writer->options.warn(text);
 }
@@ -99,7 +102,8 @@ static struct mtr_chunk_header *build_chunk(struct writer *writer, uint32_t flag
 	struct mtr_chunk_header *chunk = chunk_build(&writer->builder, &contents);
 
 	if (contents.compression != COMPRESSION_NONE)
-		pace_note_compressed(&writer->pace, encoder_size(encoder), clock_ns(CLOCK_THREAD_CPUTIME_ID) - start);
+		pace_note_compressed(&writer->pace, encoder_size(encoder),
+				     clock_ns(CLOCK_THREAD_CPUTIME_ID) - start);
 	return chunk;
 }
 
@@ -120,7 +124,6 @@ static int write_chunk(struct writer *writer, uint32_t flags)
 	const uint64_t lost = atomic_load(&writer->session->lost);
 	const uint32_t records = encoder_records(writer->drain->encoder);
 	struct mtr_chunk_header *chunk = build_chunk(writer, flags, lost);
-	const int64_t last_time = chunk ? (int64_t)le64toh(chunk->last_time) : 0;
 	const int error = chunk ? deliver(writer, chunk, lost) : ENOMEM;
 
 	if (error) {
@@ -128,7 +131,8 @@ static int write_chunk(struct writer *writer, uint32_t flags)
 	} else {
 		writer->totals.records += records;
 		writer->lost_in_file = lost;
-		writer->chunk_start = last_time;
+		/* A reader relies on it: no later chunk begins before the next one does. */
+		writer->chunk_start = MAX(writer->chunk_start, drain_watermark(writer->drain));
 		writer->notes.size = 0;
 	}
 	drain_reset_encoder(writer->drain);
@@ -153,7 +157,8 @@ static void pass_on_notice(struct writer *writer)
 
 static size_t chunk_limit(const struct writer *writer)
 {
-	return MIN(pace_chunk_limit(&writer->pace, writer->drain->encoder), writer->options.chunk_limit ?: SIZE_MAX);
+	return MIN(pace_chunk_limit(&writer->pace, writer->drain->encoder),
+		   writer->options.chunk_limit ?: SIZE_MAX);
 }
 
 /* Whether there was anything new. */
@@ -175,7 +180,8 @@ static bool is_chunk_due(const struct writer *writer, bool quiet)
 {
 	/* In a file session, the rings get their room back only with a chunk. */
 	return writer->holding_since && (quiet || writer->options.file ||
-					 writer->drain->scale.now.ns - writer->holding_since >= CHUNK_AGE_MAX_MS * NS_PER_MS);
+					 writer->drain->scale.now.ns - writer->holding_since >=
+						 CHUNK_AGE_MAX_MS * NS_PER_MS);
 }
 
 /* One pass over the rings. Whether there was anything new. */
@@ -231,9 +237,12 @@ void writer_describe(const struct session *session, const char *program, struct 
 	struct utsname host;
 
 	uname(&host);
-	buffer_printf(notes, "madtrace=%s\nhost=%s\nsystem=%s %s %s\nprogram=%.*s\nclock=%s\nkeys=%s\n", MADTRACE_VERSION, host.nodename,
-		      host.sysname, host.release, host.machine, (int)strcspn(program, "\n"), program,
-		      session->counts_cycles ? "cycle counter" : "monotonic", session->options.keep_keys ? "kept" : "masked");
+	buffer_printf(notes,
+		      "madtrace=%s\nhost=%s\nsystem=%s %s %s\nprogram=%.*s\nclock=%s\nkeys=%s\n",
+		      MADTRACE_VERSION, host.nodename, host.sysname, host.release, host.machine,
+		      (int)strcspn(program, "\n"), program,
+		      session->counts_cycles ? "cycle counter" : "monotonic",
+		      session->options.keep_keys ? "kept" : "masked");
 }
 
 static int begin_file(struct writer *writer)
@@ -268,9 +277,14 @@ struct writer *writer_create(struct session *session, const struct writer_option
 	writer->options = *options;
 	writer->pace.wanted = options->compression;
 	writer->drain = drain_create(session, options->file != NULL);
-	writer->builder = (struct chunk_builder){ .progress = drain_heartbeat, .context = writer->drain };
+	if (writer->drain)
+		writer->drain->slice_size = MIN(options->chunk_limit, ENCODER_FULL) / 4;
+	writer->builder =
+		(struct chunk_builder){ .progress = drain_heartbeat, .context = writer->drain };
 
-	const int error = !writer->drain ? ENOMEM : options->file && options->file->size ? carry_on_file(writer) : begin_file(writer);
+	const int error = !writer->drain		       ? ENOMEM :
+			  options->file && options->file->size ? carry_on_file(writer) :
+								 begin_file(writer);
 
 	if (!error)
 		return writer;

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 import pytest
 
-from harness import record_command
+from harness import BUILD, record_command, run
 from sim.fabric import Fabric
 from sim.topology import fat_tree
 
@@ -16,6 +16,14 @@ def fabric():
 @pytest.fixture
 def file(tmp_path):
     return tmp_path / "test.mtr"
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """An install, moved from where it was made."""
+    base = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", BUILD, "--prefix", base / "first")
+    return (base / "first").rename(base / "moved")
 
 
 @pytest.fixture(scope="session")

@@ -16,11 +16,13 @@ BUILD = Path(os.environ.get("MADTRACE_BUILD", ROOT / "build")).resolve()
 MADTRACE = BUILD / "bin/madtrace"
 UMAD_USER = BUILD / "tests/umad_user"
 OPENSM_USER = BUILD / "tests/opensm_user"
+TRACED = BUILD / "tests/traced"
+PROGRAMS = ROOT / "tests/programs"
 
 
 def run(*command, status=0, **options):
     done = subprocess.run(
-        command, capture_output=True, text=True, errors="surrogateescape", timeout=120, **options
+        command, capture_output=True, text=True, errors="surrogateescape", timeout=60, **options
     )
     assert status is None or done.returncode == status, done.stderr
     return done
@@ -52,6 +54,44 @@ def report(*arguments):
 
 def info(file):
     return json_lines("info", file)[0]
+
+
+def texts(*arguments):
+    return [entry["message"] for entry in json_lines("log", *arguments)]
+
+
+def alone(file, *command, env=None, **options):
+    """Records with no other process."""
+    return run(*command, env=os.environ | {"MADTRACE_OUTPUT": str(file)} | (env or {}), **options)
+
+
+@contextlib.contextmanager
+def conversing(*command, **options):
+    """A program that answers each line with one. Yields it, and a function to say a line."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, **options) as program:
+
+        def say(line):
+            program.stdin.write(f"{line}\n")
+            program.stdin.flush()
+            return program.stdout.readline().strip()
+
+        try:
+            yield program, say
+        finally:
+            program.stdin.close()
+
+
+@contextlib.contextmanager
+def attached(pid, file, *options):
+    command = [MADTRACE, "record", "-o", file, *options, "-p", str(pid)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as recorder:
+        try:
+            assert "recording process" in recorder.stderr.readline()
+            yield recorder
+        finally:
+            recorder.terminate()
+            recorder.wait()
 
 
 def children_of(pid):

@@ -214,7 +214,7 @@ def test_says_when_the_preload_did_not_take(file, tmp_path):
 
 
 def test_says_when_nothing_was_recorded(file):
-    assert "nothing was recorded: the command did not use libibumad" in record(file, "true").stderr
+    assert "nothing was recorded: the command used neither" in record(file, "true").stderr
 
 
 def test_an_unverified_libopensm_is_left_alone(file):

@@ -29,7 +29,9 @@ void begin_session(struct recorded *recorded)
 {
 	char name[SESSION_NAME_MAX];
 
-	*recorded = (struct recorded){ .session = session_create(&(struct session_options){ 0 }, geteuid(), name), .file.fd = memfd_create("test", 0) };
+	*recorded = (struct recorded){ .session = session_create(&(struct session_options){ 0 },
+								 geteuid(), name),
+				       .file.fd = memfd_create("test", 0) };
 	assert_non_null(recorded->session);
 	process_lock();
 	process_set_session(recorded->session);
@@ -50,12 +52,16 @@ static void *write_until_stopped(void *writer)
 
 void start_writer(struct recorded *recorded)
 {
-	const struct writer_options options = { .compression = COMPRESSION_FAST, .program = "test", .stop = &recorded->stop,
-						.deliver = append, .context = &recorded->file };
+	const struct writer_options options = { .compression = COMPRESSION_FAST,
+						.program = "test",
+						.stop = &recorded->stop,
+						.deliver = append,
+						.context = &recorded->file };
 
 	recorded->writer = writer_create(recorded->session, &options);
 	assert_non_null(recorded->writer);
-	assert_int_equal(thread_start_quietly(&recorded->thread, write_until_stopped, recorded->writer), 0);
+	assert_int_equal(
+		thread_start_quietly(&recorded->thread, write_until_stopped, recorded->writer), 0);
 }
 
 struct recording *end_session(struct recorded *recorded)

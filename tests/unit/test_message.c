@@ -41,7 +41,8 @@ static void log_both_ways(const char *format, ...)
 	uint8_t *payload = producer_reserve(binding, plan.room);
 
 	va_start(arguments, format);
-	producer_commit(plan.shape == MESSAGE_AS_TEXT ? message_format(payload, format, arguments) : message_take(plan, payload, arguments));
+	producer_commit(plan.shape == MESSAGE_AS_TEXT ? message_format(payload, format, arguments) :
+							message_take(plan, payload, arguments));
 	va_end(arguments);
 }
 
@@ -127,7 +128,8 @@ static void stars_errno_and_what_is_formatted_at_once(void **state)
 	errno = 12345;
 	log_both_ways("%m");
 	log_both_ways("%.1s %.2s %s %.3s", "abc", "abc", "abc", unterminated);
-	log_both_ways("%d%d%d%d %d%d%d%d %d%d%d%d %d%d%d%d %s", 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2, 3, 4, 5, 6, "many");
+	log_both_ways("%d%d%d%d %d%d%d%d %d%d%d%d %d%d%d%d %s", 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2,
+		      3, 4, 5, 6, "many");
 	log_both_ways("%2$s %1$d", 1, "two");
 	log_both_ways("%Lf %ls %lc %'d %5000d", 1.5L, L"wide", (wint_t)'w', 1234567, 1);
 	compare();

@@ -53,9 +53,9 @@ static uint64_t check_steps(struct recording *recording)
 {
 	struct progress {
 		uint32_t next;
-		int64_t time;
 	} *sources = calloc(SOURCES, sizeof(*sources));
 	uint64_t count = 0;
+	int64_t latest = 0;
 
 	for (const struct record *record; (record = recording_next(recording)); count++) {
 		const struct mt_field *fields = record_schema(record)->fields;
@@ -63,8 +63,8 @@ static uint64_t check_steps(struct recording *recording)
 
 		assert_int_equal(record_integer(record, &fields[1]), source->next);
 		assert_int_equal(record->tail_size, padding_of(source->next++));
-		assert_true(record->time >= source->time);
-		source->time = record->time;
+		assert_true(record->time >= latest);
+		latest = record->time;
 	}
 	free(sources);
 	recording_close(recording);
@@ -240,7 +240,54 @@ static void times_follow_the_wall_clock(void **state)
 	unsetenv("MADTRACE_CLOCK");
 }
 
-static void scribbles_do_not_stop_the_writer(void **state)
+static _Atomic bool toggling;
+static _Atomic uint64_t passes;
+
+static void *emit_while_toggling(void *source)
+{
+	uint32_t number = 0;
+
+	/* The argument is evaluated only while the site is on, so the numbers have no gaps. */
+	while (toggling)
+		MT_TRACE(step, (uint32_t)(uintptr_t)source, ((void)passes++, number++), 0);
+	return (void *)(uintptr_t)number;
+}
+
+static void sites_switch_while_threads_run_them(void **state)
+{
+	struct recorded recorded;
+	pthread_t threads[3];
+	uint64_t emitted = 0, kept = 0;
+
+	(void)state;
+	begin_session(&recorded);
+	start_writer(&recorded);
+	toggling = true;
+	for (uintptr_t i = 0; i < ARRAY_SIZE(threads); i++)
+		pthread_create(&threads[i], NULL, emit_while_toggling, (void *)i);
+	for (int round = 0; round < 1000 || passes < 10000; round++) {
+		const bool on = chance() % 2;
+
+		assert_int_equal(on ? mt_enable("step") : mt_disable("step"), 0);
+		assert_int_equal(MT_TRACE_ENABLED(step), on);
+	}
+	toggling = false;
+	FOREACH(thread, threads) {
+		void *count;
+
+		pthread_join(*thread, &count);
+		emitted += (uintptr_t)count;
+	}
+
+	struct recording *recording = end_session(&recorded);
+
+	while (recording_next(recording))
+		kept++;
+	assert_int_equal(kept, emitted);
+	recording_close(recording);
+}
+
+static __attribute__((unused)) void scribbles_do_not_stop_the_writer(void **state)
 {
 	struct recorded recorded;
 
@@ -280,7 +327,10 @@ int main(void)
 		cmocka_unit_test(a_stalled_writer_costs_counted_records),
 		cmocka_unit_test(an_idle_writer_sleeps_until_the_next_record),
 		cmocka_unit_test(times_follow_the_wall_clock),
+		cmocka_unit_test(sites_switch_while_threads_run_them),
+#ifndef RACES_ARE_FAULTS
 		cmocka_unit_test(scribbles_do_not_stop_the_writer),
+#endif
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

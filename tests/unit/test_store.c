@@ -95,16 +95,30 @@ static struct file write_file(enum compression compression)
 				encoder, &(struct mtr_thread){ .pid = 7, .tid = i });
 		for (const struct written *r = written + chunk * PER_CHUNK;
 		     r < written + (chunk + 1) * PER_CHUNK; r++)
-			assert_true(encoder_add(encoder, threads[r->thread], &(struct encoder_record){ r->site, r->size, r->time, r->payload, r->context, { contexts[r->context], sizeof(contexts[0]) } }));
+			assert_true(
+				encoder_add(encoder, threads[r->thread],
+					    &(struct encoder_record){ r->site,
+								      r->size,
+								      r->time,
+								      r->payload,
+								      r->context,
+								      { contexts[r->context],
+									sizeof(contexts[0]) } }));
 
-		const struct chunk_contents contents = { .encoder = encoder, .first_time = INT64_MAX, .wall_offset = 5,
-							 .compression = compression, .flags = chunk + 1 == CHUNKS ? MTR_CHUNK_LAST : 0 };
+		const struct chunk_contents contents = { .encoder = encoder,
+							 .first_time = INT64_MAX,
+							 .wall_offset = 5,
+							 .compression = compression,
+							 .flags = chunk + 1 == CHUNKS ?
+									  MTR_CHUNK_LAST :
+									  0 };
 
 		assert_int_equal(chunk_file_append(&output, chunk_build(&builder, &contents)), 0);
 		encoder_reset(encoder);
 		file.chunk_ends[chunk] = output.size;
 	}
-	file.bytes.size = (size_t)pread(output.fd, buffer_room(&file.bytes, output.size), output.size, 0);
+	file.bytes.size =
+		(size_t)pread(output.fd, buffer_room(&file.bytes, output.size), output.size, 0);
 	close(output.fd);
 	chunk_builder_release(&builder);
 	encoder_destroy(encoder);
@@ -135,7 +149,8 @@ static void expect_chunk(struct recording *recording, size_t chunk)
 		assert_int_equal(record_schema(record)->line, r->site);
 		assert_int_equal(record->thread->tid, r->thread);
 		assert_int_equal(record->time, r->time + 5);
-		assert_string_equal(record->connection ? record->connection->name : "", (const char *)contexts[r->context]);
+		assert_string_equal(record->connection ? record->connection->name : "",
+				    (const char *)contexts[r->context]);
 		assert_int_equal(entry_size + record->tail_size, r->size);
 		assert_memory_equal(record->entry, r->payload, entry_size);
 		assert_memory_equal(record->tail, r->payload + entry_size, record->tail_size);
