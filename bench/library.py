@@ -2,6 +2,7 @@
 """libmadtrace beside other tracers and loggers. Times are in reads of the cycle counter."""
 
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 from pathlib import Path
 from statistics import median
 
@@ -12,6 +13,8 @@ from .peers import Lttng, Madtrace, Peer, Sample
 
 ROUNDS = 7
 Results = dict[str, list[Sample]]
+WALL = attrgetter("wall")
+CPU = attrgetter("cpu")
 
 
 def interleave(peers: list[Peer], mode: str, message: str = "short", threads: int = 1) -> Results:
@@ -21,8 +24,9 @@ def interleave(peers: list[Peer], mode: str, message: str = "short", threads: in
     return {peer.name: [each[peer.name] for each in rounds] for peer in peers}
 
 
-def medians(results: Results, value: Callable[[Sample], float]) -> dict[str, float]:
-    return {name: median(map(value, samples)) for name, samples in results.items()}
+def best(results: Results, value: Callable[[Sample], float]) -> dict[str, float]:
+    """Other work on the host only ever adds time, so the minimum is what repeats."""
+    return {name: min(map(value, samples)) for name, samples in results.items()}
 
 
 def figure(name: str, values: dict[str, float], at_most: float, ours: str = "madtrace") -> Figure:
@@ -30,10 +34,22 @@ def figure(name: str, values: dict[str, float], at_most: float, ours: str = "mad
     return Figure(name, values[ours], "", others, at_most=at_most)
 
 
+def timing(
+    name: str,
+    results: Results,
+    value: Callable[[Sample], float],
+    at_most: float,
+    ours: str = "madtrace",
+) -> Figure:
+    row = figure(name, best(results, value), at_most, ours)
+    row.detail = f"median {median(map(value, results[ours])):.2f}; {row.detail}"
+    return row
+
+
 def sites_that_are_off(peers: list[Peer]) -> Iterator[Figure]:
     results = interleave(peers, "off")
-    ns = medians(results, lambda sample: sample.wall * sample.clock_ns)
-    clock = medians(results, lambda sample: sample.clock_ns)["madtrace"]
+    ns = best(results, lambda sample: sample.wall * sample.clock_ns)
+    clock = best(results, lambda sample: sample.clock_ns)["madtrace"]
     yield Figure("one read of the clock", clock, " ns", "")
     best_other = min((value for name, value in ns.items() if name != "madtrace"), default=None)
     detail = "ns a site: " + ", ".join(f"{name} {value:.3g}" for name, value in ns.items())
@@ -51,11 +67,12 @@ def one_message(
 ) -> Iterator[Figure]:
     default, plain, _ = ours
     sustained = interleave([*ours, *others], "sustained", message)
-    wall = medians(sustained, lambda sample: sample.wall)
-    yield figure(f"{message}: sustained, clock reads", wall, targets[0])
-    yield figure(
+    wall = best(sustained, WALL)
+    yield timing(f"{message}: sustained, clock reads", sustained, WALL, targets[0])
+    yield timing(
         f"{message}: CPU with --compress none, clock reads",
-        medians(sustained, lambda sample: sample.cpu),
+        sustained,
+        CPU,
         targets[1],
         plain.name,
     )
@@ -69,9 +86,7 @@ def one_message(
         {"madtrace": default.run("paced", message).size} | sizes,
         targets[2],
     )
-    both = medians(
-        interleave([default, *others], "sustained", message, 2), lambda sample: sample.wall
-    )
+    both = best(interleave([default, *others], "sustained", message, 2), WALL)
     yield figure(
         f"{message}: two threads, time over one",
         {name: both[name] / wall[name] for name in both},
@@ -84,9 +99,9 @@ def decoding(ours: Madtrace, lttng: Lttng, message: str) -> Figure:
     if not lttng.is_installed():
         return Figure(name, None, "", "no LTTng")
     rates = []
-    for peer in (ours, lttng):
+    for peer, decoder in ((ours, ours.decoder()), (lttng, lttng.decoder())):
         peer.run("sustained", message)
-        rates.append(peer.events / median(measure(peer.decoder()).wall for _ in range(3)) / 1e6)
+        rates.append(peer.events / min(measure(decoder).wall for _ in range(3)) / 1e6)
     return Figure(
         name,
         rates[0] / rates[1],
@@ -118,7 +133,7 @@ def run(build: Path, scratch: Path) -> Iterator[Figure]:
         others = [peer for peer in loggers if peer.is_installed()]
         yield from sites_that_are_off([default, *others, *[usdt] * usdt.is_installed()])
         burst = interleave([default, *others], "burst")
-        yield figure("short: burst, clock reads", medians(burst, lambda sample: sample.wall), 1.15)
+        yield timing("short: burst, clock reads", burst, WALL, 1.15)
         yield from one_message(ours, others, "short", (1.15, 2.2, 6))
         yield from one_message(ours, others, "wide", (2.6, 3.8, 20))
         yield figure(

@@ -72,7 +72,7 @@ class Peer:
 
     def run(self, mode: str, message: str = "short", threads: int = 1) -> Sample:
         events = {"burst": 300_000, "paced": min(self.events, 1_000_000)}.get(mode, self.events)
-        command = [self.program, mode, message, str(events), str(threads), self.output]
+        command: Command = [self.program, mode, message, str(events), str(threads), self.output]
         if mode == "off":
             self.directory.mkdir(exist_ok=True)
             event, clock = map(

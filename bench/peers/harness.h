@@ -95,16 +95,17 @@ static double time_clock(void)
 	{                                                                                          \
 		TIMES_64(SITE)                                                                     \
 	}
-#define EIGHT(each, n)                                                                             \
+/* clang-format off */
+#define EIGHT(each, n) \
 	each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7)
 #ifdef FEW_SITES
 #define ALL_SITES(each) each(sites)
 #else
-#define ALL_SITES(each)                                                                            \
-	EIGHT(each, sites0)                                                                        \
-	EIGHT(each, sites1) EIGHT(each, sites2) EIGHT(each, sites3) EIGHT(each, sites4)            \
-		EIGHT(each, sites5) EIGHT(each, sites6) EIGHT(each, sites7)
+#define ALL_SITES(each) \
+	EIGHT(each, sites0) EIGHT(each, sites1) EIGHT(each, sites2) EIGHT(each, sites3) \
+	EIGHT(each, sites4) EIGHT(each, sites5) EIGHT(each, sites6) EIGHT(each, sites7)
 #endif
+/* clang-format on */
 ALL_SITES(SITES)
 
 static double time_off(const struct wide *mad)

@@ -56,7 +56,7 @@ static inline void *cursor_begin_record(const struct cursor *cursor, uint64_t bi
 
 	/* The writer's core has read these lines since they were last written. */
 #ifdef __x86_64__
-	__asm__("prefetchw %a0" : : "p"(cursor->at + PREFETCH_AHEAD));
+	__asm__("prefetchw %c1(%0)" : : "r"(cursor->at), "i"(PREFETCH_AHEAD));
 #else
 	__builtin_prefetch(cursor->at + PREFETCH_AHEAD, 1);
 #endif

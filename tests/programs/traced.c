@@ -126,6 +126,7 @@ static volatile sig_atomic_t handled;
 
 static void log_from_handler(int signal)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): that it is safe is what this tests. */
 	MT_INFO("handler %d of signal %d", handled++, signal);
 }
 

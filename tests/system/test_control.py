@@ -68,7 +68,8 @@ def test_selection_by_event_guards_its_preparation(file):
 
 
 def test_selection_by_the_api(file):
-    script = "disable *\ntick 1\nenable debug\ntick 2\nenable level:loud\ndisable debug\nenable tick\ntick 3\n"
+    script = "disable *\ntick 1\nenable debug\ntick 2\n"
+    script += "enable level:loud\ndisable debug\nenable tick\ntick 3\n"
     assert str(-errno.EINVAL) in alone(file, TRACED, "serve", input=script).stdout.split()
     assert texts(file) == ["debug 2", "info 3", "debug 3"]
 

@@ -139,7 +139,8 @@ def test_sites_compiled_out(prefix, tmp_path, file, compiler):
         ("void f(const char *format) { MT_INFO(format); }", "expected"),
         ("void f(void) { MT_TRACE(undefined, 1); }", "mt_event_undefined"),
         (
-            'MT_EVENT_CLASS(c, MT_PROTO(int a), MT_FIELDS(MT_INTEGER(int, a)), MT_ASSIGN(entry->a = a;), MT_PRINT("%d", typo));',
+            "MT_EVENT_CLASS(c, MT_PROTO(int a), MT_FIELDS(MT_INTEGER(int, a)),"
+            'MT_ASSIGN(entry->a = a;), MT_PRINT("%d", typo));',
             "typo",
         ),
     ],
@@ -163,8 +164,10 @@ def test_mistakes_do_not_compile(prefix, code, complaint):
 @pytest.mark.parametrize("target", ["trace", "trace_static"])
 def test_the_cmake_package(prefix, tmp_path, file, target):
     (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.18)\nproject(user C)\nfind_package(madtrace 0.1 REQUIRED)\n"
-        f"add_executable(user {ROOT}/examples/mad_events.c)\ntarget_link_libraries(user madtrace::{target})\n"
+        "cmake_minimum_required(VERSION 3.18)\nproject(user C)\n"
+        "find_package(madtrace 0.1 REQUIRED)\n"
+        f"add_executable(user {ROOT}/examples/mad_events.c)\n"
+        f"target_link_libraries(user madtrace::{target})\n"
     )
     run("cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", tmp_path / "build")

@@ -133,6 +133,7 @@ static volatile uint32_t handled;
 static void trace_from_handler(int signal)
 {
 	(void)signal;
+	/* NOLINTNEXTLINE(bugprone-signal-handler): that it is safe is what this tests. */
 	MT_TRACE(step, HANDLER_SOURCE, handled, padding_of(handled));
 	handled++;
 }
