@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <stdlib.h>
 
+#include "base/sanitizers.h"
 #include "store/delta.h"
 #include "store/lanes.h"
 
@@ -282,13 +283,16 @@ static inline size_t tail_room(size_t size)
 	return VARINT_MAX + size + COPY_BLOCK;
 }
 
-/* Whole blocks are faster than an exact copy. */
+/*
+ * Whole blocks are faster than an exact copy. The excess is never used, but a producer may be
+ * writing it, which ThreadSanitizer would report.
+ */
 static inline __attribute__((always_inline)) void copy(uint8_t *to, const uint8_t *from,
 						       size_t size, bool may_overrun)
 {
 	size_t done = 0;
 
-	if (!may_overrun) {
+	if (!may_overrun || SANITIZES_THREADS) {
 		memcpy(to, from, size);
 		return;
 	}

@@ -234,10 +234,13 @@ static void serve(void)
 	}
 }
 
+/* ThreadSanitizer kills a child that starts a thread, if its parent had more than one. */
+extern void __tsan_init(void) __attribute__((weak));
+
 void control_start(void)
 {
 	const char *choice = secure_getenv("MADTRACE_CONTROL");
 
-	if (!getauxval(AT_SECURE) && !(choice && !strcmp(choice, "off")))
+	if (!getauxval(AT_SECURE) && !__tsan_init && !(choice && !strcmp(choice, "off")))
 		service_start("madtrace-ctl", listen_for_clients, serve);
 }

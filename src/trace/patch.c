@@ -7,6 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* ThreadSanitizer takes code for read-only, and crashes on a store to it, even an atomic one. */
+#define WRITES_CODE __attribute__((no_sanitize_thread))
+
 #if defined(__aarch64__)
 
 #define NOP 0xd503201fU
@@ -18,11 +21,10 @@ bool patch_is_jump(const uint8_t *code)
 }
 
 /* The architecture allows these two to be exchanged while another core executes them. */
-void patch_write(uint8_t *code, const uint8_t *target, bool jump)
+WRITES_CODE void patch_write(uint8_t *code, const uint8_t *target, bool jump)
 {
-	__atomic_store_n((uint32_t *)code,
-			 jump ? BRANCH | ((uint32_t)(target - code) >> 2 & 0x3ffffff) : NOP,
-			 __ATOMIC_RELAXED);
+	*(volatile uint32_t *)code =
+		jump ? BRANCH | ((uint32_t)(target - code) >> 2 & 0x3ffffff) : NOP;
 	__builtin___clear_cache((char *)code, (char *)code + 4);
 }
 
@@ -39,10 +41,10 @@ bool patch_is_jump(const uint8_t *code)
 }
 
 /* Both are five bytes with the same last four, so either is whole however it is fetched. */
-void patch_write(uint8_t *code, const uint8_t *target, bool jump)
+WRITES_CODE void patch_write(uint8_t *code, const uint8_t *target, bool jump)
 {
 	(void)target;
-	__atomic_store_n(code, jump ? JUMP : TEST_EAX, __ATOMIC_RELAXED);
+	*(volatile uint8_t *)code = jump ? JUMP : TEST_EAX;
 }
 
 #endif

@@ -6,15 +6,11 @@
 #include <stdint.h>
 
 #include "base/bytes.h"
+#include "base/sanitizers.h"
 #include "store/format.h"
 
-#ifndef __has_feature
-#define __has_feature(feature) 0
-#endif
-
 /* The sanitizers would take the read past a string's end for a fault. */
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&      \
-	!__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
+#if defined(__x86_64__) && !SANITIZES_ADDRESSES && !SANITIZES_THREADS
 #include <emmintrin.h>
 #define COPIES_TEXT_IN_BLOCKS
 #endif

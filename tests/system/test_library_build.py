@@ -124,6 +124,14 @@ def test_a_fully_static_program(prefix, tmp_path, file):
     assert texts(file) == expected("gcc")
 
 
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_sanitized_program_that_forks(prefix, tmp_path, file, sanitizer):
+    flags = ["-O2", f"-fsanitize={sanitizer}", "-D_GNU_SOURCE", "-Wno-pedantic", "-Wno-shadow"]
+    program = build(prefix, tmp_path / "traced", "clang", flags, PROGRAMS / "traced.c")
+    assert "Sanitizer" not in record(file, program, "family", "1000").stderr
+    assert len(texts(file)) == 2005
+
+
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_sites_compiled_out(prefix, tmp_path, file, compiler):
     program = portable(prefix, tmp_path, compiler, ["-O2", "-DMT_NO_SITES"])

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/sanitizers.h"
 #include "support.h"
 #include "trace/producer.h"
 
@@ -329,7 +330,7 @@ int main(void)
 		cmocka_unit_test(an_idle_writer_sleeps_until_the_next_record),
 		cmocka_unit_test(times_follow_the_wall_clock),
 		cmocka_unit_test(sites_switch_while_threads_run_them),
-#ifndef RACES_ARE_FAULTS
+#if !SANITIZES_THREADS
 		cmocka_unit_test(scribbles_do_not_stop_the_writer),
 #endif
 	};
