@@ -89,10 +89,14 @@ static double time_clock(void)
 	LOG_OFF((int)mad->qpn, (int)mad->length);                                                  \
 	__asm__ volatile("" : : "r"(mad) : "memory");
 
-/* Sixty-four functions of 64 sites. The arguments come from memory, as they usually do. */
+/*
+ * Sixty-four functions of 64 sites. The arguments come from memory, as they usually do. The name
+ * in the assembly keeps the compiler from folding equal functions into one.
+ */
 #define SITES(name)                                                                                \
 	static __attribute__((noinline)) void name(const struct wide *mad)                         \
 	{                                                                                          \
+		__asm__ volatile("/* " #name " */");                                               \
 		TIMES_64(SITE)                                                                     \
 	}
 /* clang-format off */

@@ -158,8 +158,11 @@ static int write_marker(struct archive *archive, const struct mtr_chunk_header *
 static void age_files(const struct archive *archive)
 {
 	char older[PATH_MAX], newer[PATH_MAX];
-	unsigned age = archive->options->keep - 1;
+	unsigned age = 0;
 
+	while (age < archive->options->keep - 1 && rotated_path(archive->path, age, older) &&
+	       !access(older, F_OK))
+		age++;
 	if (rotated_path(archive->path, age, older))
 		unlink(older);
 	for (; age && rotated_path(archive->path, age, older) &&

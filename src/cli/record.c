@@ -20,7 +20,6 @@ enum option_code {
 
 enum {
 	SIZE_LEAST = 16 * KIB,
-	KEEP_DEFAULT = 10,
 	KEEP_MOST = 10000,
 };
 
@@ -133,7 +132,7 @@ static int run(const struct command *command, int argc, char **argv)
 		command_misused(command, "name either a command to run, or a process with -p");
 	if (options.keep && !options.rotate_size)
 		command_misused(command, "--keep goes with --rotate");
-	options.keep = options.keep ?: options.rotate_size ? KEEP_DEFAULT : 1;
+	options.keep = options.keep ?: options.rotate_size ? KEEP_MOST : 1;
 	options.command = argv + optind;
 	return options.pid ? run_attached(&options) : run_front(&options);
 }
@@ -149,7 +148,7 @@ const struct command record_command = {
 		"  --ring SIZE        keep the newest SIZE in memory, and write it on an error, a time-out,\n"
 		"                     a crash or 'madtrace ctl --dump'\n"
 		"  --rotate SIZE      at SIZE, such as 100M, rename FILE to FILE.1 and begin anew\n"
-		"  --keep N           keep N files in all; the default is 10\n"
+		"  --keep N           keep N files in all and delete older ones; the default is 10,000\n"
 		"  --enable PATTERN   record only these sites, such as mad or level:error,info\n"
 		"  --compress HOW     none, fast (the default) or best\n"
 		"  --keep-keys        do not mask M_Keys and other keys\n"

@@ -272,7 +272,7 @@ def test_each_rotated_file_names_the_nodes(fabric, file):
 
 
 def test_log_follows_a_file_that_grows_and_rotates(file):
-    options = ["--rotate", "16K", "--keep", "1000", "--compress", "none"]
+    options = ["--rotate", "16K", "--compress", "none"]
     with conversing(*record_command(file, [TRACED, "serve"], *options)) as (program, say):
         say("tick first")
         with subprocess.Popen(
