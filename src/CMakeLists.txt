@@ -23,8 +23,8 @@ target_link_libraries(madtrace_runtime PUBLIC PkgConfig::ZSTD Threads::Threads)
 include(${PROJECT_SOURCE_DIR}/cmake/Library.cmake)
 
 add_library(madtrace_wire STATIC $<TARGET_OBJECTS:madtrace_runtime>
-	mad/common_tables.c mad/keys.c mad/role.c mad/sa_tables.c mad/smp_tables.c mad/text_keys.c
-	mad/walk.c)
+	mad/class_tables.c mad/cm_tables.c mad/common_tables.c mad/congestion_tables.c mad/keys.c
+	mad/perf_tables.c mad/role.c mad/sa_tables.c mad/smp_tables.c mad/text_keys.c mad/walk.c)
 target_link_libraries(madtrace_wire PUBLIC madtrace_runtime)
 
 # It exports the library's functions too, so that a program that has both has one runtime.
@@ -40,23 +40,33 @@ target_link_libraries(madtrace_preload PRIVATE madtrace_runtime madtrace_wire ${
 target_link_options(madtrace_preload PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-Bsymbolic)
 
 add_library(madtrace_analysis STATIC
-	base/fail.c base/table.c mad/names.c
+	base/fail.c base/table.c mad/names.c mad/words.c
 	fabric/fabric.c fabric/learn.c fabric/route.c fabric/snapshot.c
-	input/inputs.c input/umad_records.c
-	analysis/diagnosis.c analysis/engine.c analysis/evidence.c analysis/filter.c
-	analysis/finding.c analysis/loss_graph.c analysis/loss_model.c analysis/lossy_element.c
-	analysis/next_step.c analysis/pending.c analysis/pipeline.c analysis/statistics.c
-	analysis/tally.c analysis/transaction.c analysis/unreachable_node.c
-	output/escape.c output/info_view.c output/json.c output/log_view.c output/mad_fields.c
-	output/nodes.c output/report_json.c output/report_text.c output/sink.c
-	output/transaction_json.c output/transaction_text.c output/units.c)
+	input/capture.c input/input.c input/inputs.c input/lines.c input/log_dumps.c
+	input/log_entries.c input/merge.c input/opensm_messages.c input/packet.c input/phrase.c
+	input/recorded.c input/rmpp.c input/stream.c input/text_log.c input/tool_messages.c
+	input/topology.c
+	analysis/assumed_traffic.c analysis/clocks.c analysis/cm_failure.c analysis/diagnosis.c
+	analysis/engine.c analysis/evidence.c analysis/filter.c analysis/finding.c
+	analysis/join_failure.c analysis/joiner.c analysis/key_mismatch.c analysis/ledger.c
+	analysis/loss_graph.c analysis/loss_model.c analysis/lossy_element.c analysis/next_step.c
+	analysis/pending.c analysis/pipeline.c analysis/registration_failure.c analysis/sa_flood.c
+	analysis/send_failure.c analysis/shared_route.c analysis/sighting.c
+	analysis/slow_responder.c analysis/statistics.c analysis/sweep_loop.c analysis/tally.c
+	analysis/transaction.c analysis/trap_storm.c analysis/unreachable_node.c analysis/wire.c
+	output/caveats.c output/escape.c output/foreign_view.c output/info_view.c output/json.c
+	output/log_view.c output/mad_fields.c output/nodes.c output/pcap_writer.c
+	output/report_json.c output/report_text.c output/sink.c output/timeline.c
+	output/transaction_csv.c output/transaction_json.c output/transaction_text.c output/units.c)
 target_include_directories(madtrace_analysis PUBLIC ${UTHASH_INCLUDE_DIR})
-target_link_libraries(madtrace_analysis PUBLIC madtrace_wire PkgConfig::UMAD m)
+target_link_libraries(madtrace_analysis PUBLIC madtrace_wire PkgConfig::UMAD PkgConfig::PCAP
+	PkgConfig::ARCHIVE m)
 
 add_executable(madtrace
-	cli/archive.c cli/command.c cli/ctl.c cli/flight.c cli/info.c cli/log.c cli/main.c
-	cli/moment.c cli/reading.c cli/record.c cli/record_attach.c cli/record_front.c
-	cli/record_job.c cli/record_preload.c cli/recorder.c cli/remote.c cli/report.c cli/show.c)
+	cli/archive.c cli/command.c cli/ctl.c cli/export.c cli/flight.c cli/info.c cli/log.c
+	cli/main.c cli/moment.c cli/reading.c cli/reading_options.c cli/record.c
+	cli/record_attach.c cli/record_front.c cli/record_job.c cli/record_preload.c cli/recorder.c
+	cli/remote.c cli/report.c cli/show.c)
 target_link_libraries(madtrace PRIVATE madtrace_analysis)
 
 # The program finds the preload by a relative path, which is the same in the build tree.

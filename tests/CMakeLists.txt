@@ -7,7 +7,7 @@ find_path(OPENSM_INCLUDE_DIR opensm/osm_log.h PATH_SUFFIXES infiniband REQUIRED)
 add_library(test_support STATIC unit/support.c)
 target_link_libraries(test_support PUBLIC madtrace_analysis PkgConfig::CMOCKA)
 
-foreach(name engine escape keys layouts message ring selection store)
+foreach(name engine escape inputs keys layouts message ring selection store)
 	add_executable(test_${name} unit/test_${name}.c)
 	target_link_libraries(test_${name} PRIVATE test_support)
 	add_test(NAME ${name} COMMAND test_${name})
@@ -20,6 +20,9 @@ add_executable(opensm_user programs/opensm_user.c)
 target_include_directories(opensm_user SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
 target_include_directories(opensm_user PRIVATE ../src ../include)
 target_link_libraries(opensm_user PRIVATE opensm osmcomp)
+
+add_executable(sa_client programs/sa_client.c)
+target_link_libraries(sa_client PRIVATE PkgConfig::UMAD)
 
 add_executable(traced programs/traced.c)
 target_link_libraries(traced PRIVATE madtrace::trace Threads::Threads ${CMAKE_DL_LIBS})

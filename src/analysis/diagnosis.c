@@ -1,35 +1,95 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "analysis/diagnosis.h"
 
+#include "analysis/assumed_traffic.h"
+#include "analysis/cm_failure.h"
+#include "analysis/join_failure.h"
+#include "analysis/key_mismatch.h"
 #include "analysis/lossy_element.h"
+#include "analysis/send_failure.h"
+#include "analysis/shared_route.h"
+#include "analysis/trap_storm.h"
 #include "analysis/unreachable_node.h"
-#include "base/hash.h"
+#include "mad/notice.h"
+
+static void note_smp(struct diagnosis *diagnosis, const struct placed_transaction *placed,
+		     const uint8_t *notice)
+{
+	note_sweep_mad(&diagnosis->sweeps, placed);
+	diagnosis->assumes_origin |= placed->destination.is_directed && !placed->destination.origin;
+	if (notice) {
+		note_trap(&diagnosis->traps, placed, notice);
+		note_key_trap(&diagnosis->keys, placed, notice);
+	}
+}
+
+static void note_by_class(struct diagnosis *diagnosis, const struct placed_transaction *placed)
+{
+	const uint8_t *mad = transaction_mad(placed->transaction);
+	const uint8_t *notice = mad_notice(mad, transaction_mad_size(placed->transaction));
+
+	if (notice)
+		note_link_event(&diagnosis->sa_load, placed, notice);
+	if (mad_is_smp(mad))
+		note_smp(diagnosis, placed, notice);
+	else if (mad_class(mad) == CLASS_CM)
+		note_connection(&diagnosis->connections, placed);
+	else if (mad_class(mad) == CLASS_SA)
+		note_query(&diagnosis->sa_load, placed);
+}
+
+/* What only the responder's end can show, and what does no harm if both ends show it. */
+static void note_either_view(struct diagnosis *diagnosis, const struct placed_transaction *placed)
+{
+	const struct transaction *transaction = placed->transaction;
+
+	if (transaction->outcome == OUTCOME_SEND_FAILED &&
+	    (transaction->incoming || !transaction->is_echo))
+		note_send_failure(&diagnosis->unsent, placed);
+	if (transaction_family(transaction) != CLASS_SA)
+		return;
+	note_keyed_query(&diagnosis->keys, placed);
+	if (mad_attribute(transaction_mad(transaction)) == SA_MEMBER_RECORD &&
+	    (!transaction->is_echo || transaction->lacks & LACKS_TID))
+		note_join(&diagnosis->joins, placed);
+}
+
+static void take_echo(void *context, const struct placed_transaction *placed)
+{
+	struct diagnosis *diagnosis = context;
+
+	if (filter_takes_time(diagnosis->filter, placed->transaction->time))
+		note_either_view(diagnosis, placed);
+}
 
 static void take(void *context, const struct placed_transaction *placed)
 {
 	struct diagnosis *diagnosis = context;
 
-	if (filter_takes_time(diagnosis->filter, placed->transaction->time))
-		evidence_add(&diagnosis->evidence, placed);
+	if (!filter_takes_time(diagnosis->filter, placed->transaction->time))
+		return;
+	evidence_add(&diagnosis->evidence, placed);
+	note_latency(&diagnosis->slowness, placed);
+	note_by_class(diagnosis, placed);
+	note_either_view(diagnosis, placed);
 	if (filter_takes(diagnosis->filter, placed->transaction, placed->peer))
 		statistics_add(&diagnosis->statistics, placed);
 }
 
-static void take_setup_failure(void *context, const struct observation *seen)
+static void take_event(void *context, const struct observation *seen)
 {
 	struct diagnosis *diagnosis = context;
-	const uint64_t what = (uint64_t)(uint32_t)seen->error << 32 | seen->kind << 16 |
-			      seen->local.port << 8 | seen->mgmt_class;
 
 	if (!filter_takes_time(diagnosis->filter, seen->time))
 		return;
-
-	struct setup_failure *failure = table_obtain(
-		&diagnosis->setup_failures,
-		hash_bytes(seen->local.device, sizeof(seen->local.device)), what, sizeof(*failure));
-
-	if (!failure->count++)
-		failure->first = *seen;
+	if (seen->kind == OBSERVED_OPEN_FAILED || seen->kind == OBSERVED_REGISTRATION_FAILED)
+		note_setup_failure(&diagnosis->setup_failures, seen);
+	else if (seen->kind == OBSERVED_SWEEP_ENDED || seen->kind == OBSERVED_SWEEP_FAILED)
+		note_sweep_end(&diagnosis->sweeps, seen);
+	else if (seen->kind == OBSERVED_SA_OVERLOADED)
+		note_sa_overload(&diagnosis->sa_load, seen);
+	else if (seen->kind == OBSERVED_WRONG_SM_KEY)
+		note_wrong_sm_key(&diagnosis->keys, seen);
 }
 
 static bool has_loss_on_unknown_route(const struct loss_graph *graph)
@@ -60,6 +120,28 @@ static void find_losses(struct diagnosis *diagnosis)
 	loss_graph_release(&graph);
 }
 
+static void find_all(struct diagnosis *diagnosis)
+{
+	struct findings *findings = &diagnosis->findings;
+	struct evidence *evidence = &diagnosis->evidence;
+	struct fabric *fabric = diagnosis->fabric;
+
+	evidence_finish(evidence, fabric);
+	find_key_mismatches(findings, &diagnosis->keys, evidence, fabric);
+	diagnosis->unmapped_losses = find_shared_route(findings, evidence, fabric);
+	assume_traffic(evidence, fabric, diagnosis->sweeps.count);
+	find_losses(diagnosis);
+	find_send_failures(findings, &diagnosis->unsent);
+	find_registration_failures(findings, &diagnosis->setup_failures, fabric);
+	find_cm_failures(findings, &diagnosis->connections);
+	find_join_failures(findings, &diagnosis->joins);
+	find_trap_storms(findings, &diagnosis->traps);
+	find_slow_responders(findings, &diagnosis->slowness, fabric);
+	find_sa_flood(findings, &diagnosis->sa_load, fabric);
+	find_sweep_loop(findings, &diagnosis->sweeps);
+	findings_sort(findings);
+}
+
 void diagnose(struct diagnosis *diagnosis, struct inputs *inputs, struct fabric *fabric,
 	      const struct filter *filter)
 {
@@ -67,7 +149,8 @@ void diagnose(struct diagnosis *diagnosis, struct inputs *inputs, struct fabric 
 		.fabric = fabric,
 		.until = filter->until,
 		.take = take,
-		.take_setup_failure = take_setup_failure,
+		.take_echo = take_echo,
+		.take_event = take_event,
 		.context = diagnosis,
 	};
 
@@ -76,13 +159,19 @@ void diagnose(struct diagnosis *diagnosis, struct inputs *inputs, struct fabric 
 	if (!filter_selects(filter))
 		diagnosis->statistics.mads += pipeline.transport_mads;
 	statistics_finish(&diagnosis->statistics);
-	evidence_finish(&diagnosis->evidence, fabric);
-	find_losses(diagnosis);
-	findings_sort(&diagnosis->findings);
+	find_all(diagnosis);
 }
 
 void diagnosis_release(struct diagnosis *diagnosis)
 {
+	struct ledger *const ledgers[] = { &diagnosis->unsent, &diagnosis->connections,
+					   &diagnosis->joins,  &diagnosis->traps,
+					   &diagnosis->keys,   &diagnosis->sweeps.failing };
+
+	FOREACH(ledger, ledgers)
+		ledger_release(*ledger);
+	slowness_release(&diagnosis->slowness);
+	sa_load_release(&diagnosis->sa_load);
 	statistics_release(&diagnosis->statistics);
 	evidence_release(&diagnosis->evidence);
 	table_clear(&diagnosis->setup_failures);

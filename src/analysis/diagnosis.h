@@ -5,15 +5,11 @@
 
 #include "analysis/evidence.h"
 #include "analysis/filter.h"
-#include "analysis/finding.h"
+#include "analysis/registration_failure.h"
+#include "analysis/sa_flood.h"
+#include "analysis/slow_responder.h"
 #include "analysis/statistics.h"
-
-/* Failures to open a port or to register for a class, with like ones counted together. */
-struct setup_failure {
-	struct table_entry entry;
-	struct observation first;
-	uint64_t count;
-};
+#include "analysis/sweep_loop.h"
 
 struct diagnosis {
 	const struct filter *filter;
@@ -21,7 +17,13 @@ struct diagnosis {
 	struct statistics statistics;
 	struct evidence evidence;
 	struct table setup_failures;
+	struct ledger unsent, connections, joins, traps, keys;
+	struct slowness slowness;
+	struct sweeps sweeps;
+	struct sa_load sa_load;
 	struct findings findings;
+	uint64_t unmapped_losses; /* from logs, on routes that no topology explains */
+	bool assumes_origin;	  /* some routes start at a port that their file does not name */
 };
 
 /* Findings weigh all traffic within the filter's times: a part of it would blame the innocent. */

@@ -7,8 +7,8 @@ enum {
 	IN_ORDER_MAX = 16384,
 	OVERDUE_MAX = 32768,
 	LARGE_BYTES_MAX = 16 * MIB,
-	/* A search gives up after this many requests that share a key. */
-	CHAIN_MAX = 256,
+	/* On the wire, an answered request waits for copies until this many have begun after it. */
+	LINGERING_MAX = 32,
 };
 
 /* libibmad and its like send again at once, under the same TID. */
@@ -24,6 +24,11 @@ void engine_start(struct engine *engine, transaction_sink *sink, void *context)
 	pending_set_init(&engine->pending);
 }
 
+static bool is_on_wire(const struct endpoint *local)
+{
+	return local->vantage == VANTAGE_WIRE;
+}
+
 /* The kernel and the simulator both replace the upper half of an outgoing request's TID. */
 static struct table_key outgoing_key(const uint8_t *mad, uint64_t id)
 {
@@ -32,12 +37,28 @@ static struct table_key outgoing_key(const uint8_t *mad, uint64_t id)
 
 static struct table_key key_of(const struct observation *seen, uint64_t id, bool incoming)
 {
+	if (is_on_wire(&seen->local))
+		return (struct table_key){ (uint32_t)id | (uint64_t)mad_class(seen->mad) << 32,
+					   seen->local.handle };
 	if (!incoming)
 		return outgoing_key(seen->mad, id);
 	/* Every switch may number its traps alike. A directed route has no LID to tell by. */
 	const uint64_t lid = mad_is_directed(seen->mad) ? 0 : seen->peer.lid;
 
 	return (struct table_key){ id, mad_class(seen->mad) | 1U << 8 | lid << 16 };
+}
+
+/* On the wire, the one who asked is told by an address, and may ask several peers alike. */
+static bool has_same_ends(const struct pending *pending, const struct observation *seen)
+{
+	const struct transaction *earlier = &pending->transaction;
+
+	if (earlier->local.agent != seen->local.agent)
+		return false;
+	if (!is_on_wire(&seen->local) || mad_is_directed(seen->mad))
+		return true;
+	return seen->peer.lid ? earlier->peer.lid == seen->peer.lid :
+				!memcmp(earlier->peer.gid, seen->peer.gid, sizeof(seen->peer.gid));
 }
 
 /*
@@ -47,16 +68,22 @@ static struct table_key key_of(const struct observation *seen, uint64_t id, bool
 static struct pending *find(const struct engine *engine, const struct observation *seen,
 			    uint64_t id, bool incoming)
 {
-	struct pending *pending = pending_first_with(&engine->pending, key_of(seen, id, incoming));
+	const struct table_key key = key_of(seen, id, incoming);
 	struct pending *other_agent = NULL;
 
-	for (int tried = 0; pending && tried < CHAIN_MAX;
-	     pending = pending->next_in_chain, tried++) {
-		if (pending->transaction.local.handle != seen->local.handle)
+	if (seen->lacks & LACKS_CONTEXT)
+		return NULL;
+	FOREACH_PENDING_WITH(pending, &engine->pending, key) {
+		const struct transaction *earlier = &pending->transaction;
+
+		/* A recording may go on in another file. Two captures have the same addresses. */
+		if (earlier->local.handle != seen->local.handle ||
+		    (is_on_wire(&seen->local) && earlier->local.file != seen->local.file))
 			continue;
-		if (pending->transaction.local.agent == seen->local.agent)
+		if (has_same_ends(pending, seen))
 			return pending;
-		other_agent = other_agent ?: pending;
+		if (!other_agent && !(is_on_wire(&seen->local) && earlier->reply_size))
+			other_agent = pending;
 	}
 	return other_agent;
 }
@@ -87,39 +114,44 @@ static bool is_resend(const struct pending *pending, const struct observation *s
 	/* A switch may give every trap the same TID: one that follows a repression is new. */
 	if (mad_method(seen->mad) == METHOD_TRAP && pending->transaction.reply_size)
 		return false;
-	return pending->transaction.request_size &&
-	       pending->transaction.local.agent == seen->local.agent &&
+	return pending->transaction.request_size && has_same_ends(pending, seen) &&
 	       asks_the_same(pending, seen) && takes_the_same_route(pending, seen);
 }
 
-/* Whether an incoming request is one that another endpoint in the input has just sent. */
+/* Whether an incoming request is one that another endpoint in the same file has just sent. */
 static bool is_echo(const struct engine *engine, const struct observation *seen, uint64_t id)
 {
-	const struct pending *sent =
-		pending_first_with(&engine->pending, outgoing_key(seen->mad, id));
+	const struct table_key key = outgoing_key(seen->mad, id);
 
-	for (int tried = 0; sent && tried < CHAIN_MAX; sent = sent->next_in_chain, tried++) {
-		const uint16_t sender = sent->transaction.local.lid;
+	FOREACH_PENDING_WITH(sent, &engine->pending, key) {
+		const struct endpoint *sender = &sent->transaction.local;
 
-		if (sent->transaction.local.handle != seen->local.handle &&
+		if (sender->handle != seen->local.handle && sender->file == seen->local.file &&
 		    sent->transaction.request_size && asks_the_same(sent, seen) &&
-		    (mad_is_directed(seen->mad) || !sender || sender == seen->peer.lid))
+		    (mad_is_directed(seen->mad) || !sender->lid || sender->lid == seen->peer.lid))
 			return true;
 	}
 	return false;
 }
 
+static bool is_unanswered_on_wire(const struct pending *pending)
+{
+	return pending->state == PENDING_WAITING && is_on_wire(&pending->transaction.local) &&
+	       !pending->transaction.reply_size;
+}
+
 static void hand_on(struct engine *engine, struct pending *pending)
 {
-	if (!pending->is_echo)
-		engine->sink(engine->context, &pending->transaction);
+	if (is_unanswered_on_wire(pending))
+		wire_judge_silence(&engine->wire, pending, engine->now);
+	engine->sink(engine->context, &pending->transaction);
 	pending_remove(&engine->pending, pending);
 }
 
 static void conclude(struct engine *engine, struct pending *pending)
 {
 	pending->state = PENDING_DONE;
-	pending_unindex(&engine->pending, pending);
+	pending_unindex(pending);
 	if (pending->is_overdue)
 		hand_on(engine, pending);
 }
@@ -128,10 +160,12 @@ static void wait_for_reply(struct pending *pending, const struct observation *se
 {
 	const int64_t timeouts =
 		MIN(MAX(seen->timeout_ms, 0) * (MIN(seen->retries, 255) + 1LL), 3600000LL);
-	const bool awaited = seen->timeout_ms || pending->transaction.incoming;
+	const bool awaited =
+		seen->timeout_ms || pending->transaction.incoming || is_on_wire(&seen->local);
 
 	pending->state = PENDING_WAITING;
 	pending->last_send = seen->steady;
+	pending->sequence = seen->sequence;
 	pending->deadline = seen->steady + timeouts * NS_PER_MS + PATIENCE_NS;
 	/* This stands if nothing more is seen. */
 	pending->transaction.outcome = awaited ? OUTCOME_UNKNOWN : OUTCOME_ONE_WAY;
@@ -141,7 +175,8 @@ static void wait_for_reply(struct pending *pending, const struct observation *se
 static void await_resend(struct pending *pending, const struct observation *seen)
 {
 	pending->state = PENDING_RESENDABLE;
-	pending->deadline = seen->steady + RESEND_WINDOW_NS;
+	pending->deadline =
+		seen->lacks & LACKS_CONTEXT ? INT64_MIN : seen->steady + RESEND_WINDOW_NS;
 }
 
 static struct pending *begin(struct engine *engine, const struct observation *seen, bool incoming)
@@ -154,6 +189,9 @@ static struct pending *begin(struct engine *engine, const struct observation *se
 	transaction->utc_offset = seen->utc_offset;
 	transaction->latency_ns = NO_LATENCY;
 	transaction->incoming = incoming;
+	transaction->is_echo = seen->is_echo;
+	transaction->lacks = seen->lacks;
+	transaction->mads = 1;
 	transaction->timeout_ms = seen->timeout_ms;
 	transaction->retries_allowed = seen->retries;
 	transaction->local = seen->local;
@@ -163,6 +201,22 @@ static struct pending *begin(struct engine *engine, const struct observation *se
 	return pending;
 }
 
+static void prolong(struct transaction *transaction, const struct observation *seen)
+{
+	transaction->duration_ns = MAX(seen->steady - transaction->steady, 0);
+}
+
+static void resend(struct pending *pending, const struct observation *seen)
+{
+	prolong(&pending->transaction, seen);
+	pending->transaction.mads++;
+	if (is_on_wire(&seen->local) && wire_is_copy(pending, seen))
+		return;
+	pending->transaction.lost_sends += is_unanswered_on_wire(pending);
+	pending->transaction.retries++;
+	wait_for_reply(pending, seen);
+}
+
 static void observe_request(struct engine *engine, const struct observation *seen,
 			    struct mad_part part)
 {
@@ -170,23 +224,20 @@ static void observe_request(struct engine *engine, const struct observation *see
 	struct pending *pending = find(engine, seen, part.id, incoming);
 
 	if (pending && part.role == ROLE_REQUEST && is_resend(pending, seen)) {
-		pending->transaction.retries++;
-		pending->transaction.mads++;
-		wait_for_reply(pending, seen);
+		resend(pending, seen);
 		return;
 	}
 	/* Its TID has been put to another use, so nothing more can be learnt of it. */
-	if (pending && pending->transaction.local.agent == seen->local.agent)
+	if (pending && has_same_ends(pending, seen))
 		conclude(engine, pending);
 	pending = begin(engine, seen, incoming);
-	pending->transaction.mads = 1;
-	pending->is_echo = incoming && is_echo(engine, seen, part.id);
-	pending_keep_request(&engine->pending, pending, seen);
+	pending->transaction.is_echo |= incoming && is_echo(engine, seen, part.id);
+	pending_keep_request(&engine->pending, pending, seen->mad, seen->size);
 	pending_index(&engine->pending, pending, key_of(seen, part.id, incoming));
-	if (part.role == ROLE_ONE_WAY) {
+	if (part.role == ROLE_ONE_WAY)
 		pending->transaction.outcome = OUTCOME_ONE_WAY;
+	if (part.role == ROLE_ONE_WAY || seen->lacks & LACKS_CONTEXT)
 		await_resend(pending, seen);
-	}
 }
 
 /*
@@ -208,11 +259,32 @@ static void infer_retries(struct pending *pending, int64_t waited)
 		transaction->lost_sends += (uint32_t)retries;
 }
 
-static enum outcome outcome_of_reply(const struct observation *seen, enum mad_role role)
+static enum outcome outcome_of_reply(const struct observation *seen)
 {
-	if (role == ROLE_REFUSAL)
+	if (seen->lacks & LACKS_SEGMENTS)
+		return OUTCOME_UNKNOWN;
+	if (cm_is_refusal(seen->mad, seen->size))
 		return OUTCOME_REJECTED;
 	return mad_status(seen->mad) ? OUTCOME_ERROR_STATUS : OUTCOME_ANSWERED;
+}
+
+static void time_reply(struct engine *engine, struct pending *pending,
+		       const struct observation *seen)
+{
+	struct transaction *transaction = &pending->transaction;
+
+	prolong(transaction, seen);
+	transaction->mads++;
+	if (transaction->outcome == OUTCOME_TIMED_OUT) {
+		transaction->late_reply = true;
+		return;
+	}
+	if (!transaction->request_size || (is_on_wire(&seen->local) && transaction->reply_size))
+		return;
+	transaction->latency_ns = transaction->duration_ns;
+	infer_retries(pending, seen->steady - pending->last_send);
+	if (is_on_wire(&seen->local))
+		wire_note_reply(&engine->wire, transaction);
 }
 
 static void observe_reply(struct engine *engine, const struct observation *seen,
@@ -221,22 +293,18 @@ static void observe_reply(struct engine *engine, const struct observation *seen,
 	const bool incoming = seen->kind == OBSERVED_SENT;
 	struct pending *pending = find(engine, seen, part.id, incoming);
 
-	if (!pending) {
+	if (pending) {
+		time_reply(engine, pending, seen);
+	} else {
 		pending = begin(engine, seen, incoming);
 		pending_index(&engine->pending, pending, key_of(seen, part.id, incoming));
-	} else if (pending->transaction.outcome == OUTCOME_TIMED_OUT) {
-		pending->transaction.late_reply = true;
-	} else if (pending->transaction.request_size) {
-		pending->transaction.latency_ns =
-			MAX(seen->steady - pending->transaction.steady, 0);
-		infer_retries(pending, seen->steady - pending->last_send);
 	}
-	pending->transaction.mads++;
-	pending_keep_reply(&engine->pending, pending, seen);
+	pending_keep_reply(&engine->pending, pending, seen->mad, seen->size);
+	pending->transaction.lacks |= seen->lacks;
 	if (!pending->transaction.late_reply)
-		pending->transaction.outcome = outcome_of_reply(seen, part.role);
+		pending->transaction.outcome = outcome_of_reply(seen);
 	/* Our own reply is recorded before it is sent, and may yet fail. */
-	if (incoming)
+	if (incoming || is_on_wire(&seen->local))
 		await_resend(pending, seen);
 	else
 		conclude(engine, pending);
@@ -244,7 +312,7 @@ static void observe_reply(struct engine *engine, const struct observation *seen,
 
 static bool is_reply(struct mad_part part)
 {
-	return part.role == ROLE_REPLY || part.role == ROLE_REFUSAL;
+	return part.role == ROLE_REPLY;
 }
 
 static struct pending *find_failed(struct engine *engine, const struct observation *seen,
@@ -252,17 +320,24 @@ static struct pending *find_failed(struct engine *engine, const struct observati
 {
 	/* Where the reply is lost on its way back, the simulator hands that back for the request.
 	 */
-	if (seen->kind == OBSERVED_TIMED_OUT && is_reply(part) && !seen->retries_unseen)
+	if (seen->kind == OBSERVED_TIMED_OUT && is_reply(part) && !seen->retries_unseen &&
+	    seen->local.vantage == VANTAGE_PROGRAM)
 		return find(engine, seen, part.id, false);
 
 	struct pending *pending = find(engine, seen, part.id, is_reply(part));
 
+	/* A log that shows no sends shows each of them by its failure. */
+	if (pending && seen->lacks & LACKS_SUCCESSES &&
+	    pending->transaction.outcome == OUTCOME_SEND_FAILED) {
+		pending->transaction.mads++;
+		pending->transaction.retries++;
+	}
 	if (pending)
 		return pending;
 	/* Its send is not in the input. */
 	pending = begin(engine, seen, is_reply(part));
 	(is_reply(part) ? pending_keep_reply : pending_keep_request)(&engine->pending, pending,
-								     seen);
+								     seen->mad, seen->size);
 	pending_index(&engine->pending, pending, key_of(seen, part.id, is_reply(part)));
 	return pending;
 }
@@ -279,6 +354,7 @@ static void observe_failure(struct engine *engine, const struct observation *see
 
 	transaction->outcome =
 		seen->kind == OBSERVED_TIMED_OUT ? OUTCOME_TIMED_OUT : OUTCOME_SEND_FAILED;
+	prolong(transaction, seen);
 	transaction->error = seen->error;
 	transaction->latency_ns = NO_LATENCY;
 	if (transaction->outcome == OUTCOME_TIMED_OUT && !transaction->incoming) {
@@ -314,6 +390,25 @@ static void cancel_in(struct engine *engine, struct pending_list *list,
 	}
 }
 
+static void end_capture_in(struct engine *engine, struct pending_list *list,
+			   const struct observation *seen)
+{
+	for (struct pending *pending = TAILQ_FIRST(list), *next; pending; pending = next) {
+		next = TAILQ_NEXT(pending, link);
+		if (pending->transaction.local.file == seen->local.file &&
+		    is_unanswered_on_wire(pending)) {
+			wire_judge_silence(&engine->wire, pending, seen->steady);
+			conclude(engine, pending);
+		}
+	}
+}
+
+static bool has_lingered(const struct engine *engine, const struct pending *pending)
+{
+	return pending->state == PENDING_RESENDABLE && is_on_wire(&pending->transaction.local) &&
+	       engine->pending.in_order_count > LINGERING_MAX;
+}
+
 static bool is_settled(const struct engine *engine, const struct pending *pending)
 {
 	return pending->state == PENDING_DONE || engine->now > pending->deadline;
@@ -335,7 +430,7 @@ static void hand_on_settled(struct engine *engine)
 		hand_on(engine, first);
 	}
 	for (struct pending *first; (first = TAILQ_FIRST(&set->in_order));) {
-		if (is_settled(engine, first) ||
+		if (is_settled(engine, first) || has_lingered(engine, first) ||
 		    (holds_too_much(set) && first->transaction.reply_size))
 			hand_on(engine, first);
 		else if (holds_too_much(set))
@@ -363,7 +458,7 @@ static void observe_mad(struct engine *engine, const struct observation *seen)
 {
 	const struct mad_part part = mad_part_of(seen->mad, seen->size);
 
-	if (part.role == ROLE_TRANSPORT)
+	if (part.role == ROLE_TRANSPORT || (seen->is_echo && is_on_wire(&seen->local)))
 		engine->transport_mads +=
 			seen->kind == OBSERVED_SENT || seen->kind == OBSERVED_RECEIVED;
 	else if (seen->kind == OBSERVED_SEND_FAILED || seen->kind == OBSERVED_TIMED_OUT)
@@ -383,6 +478,9 @@ void engine_observe(struct engine *engine, const struct observation *seen)
 	} else if (seen->kind == OBSERVED_AGENT_CLOSED || seen->kind == OBSERVED_PORT_CLOSED) {
 		cancel_in(engine, &engine->pending.overdue, seen);
 		cancel_in(engine, &engine->pending.in_order, seen);
+	} else if (seen->kind == OBSERVED_CAPTURE_ENDED) {
+		end_capture_in(engine, &engine->pending.overdue, seen);
+		end_capture_in(engine, &engine->pending.in_order, seen);
 	} else if (seen->kind == OBSERVED_LULL) {
 		give_up_order(engine);
 	} else if (seen->kind == OBSERVED_RECORDS_LOST) {

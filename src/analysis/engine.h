@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_ENGINE_H
 #define ANALYSIS_ENGINE_H
 
-#include "analysis/pending.h"
+#include "analysis/wire.h"
 
 /* The transaction is good during the call. */
 typedef void transaction_sink(void *context, const struct transaction *transaction);
@@ -15,6 +15,7 @@ struct engine {
 	transaction_sink *sink;
 	void *context;
 	struct pending_set pending;
+	struct wire wire;
 	int64_t now;
 	int64_t lost_until;
 	uint64_t transport_mads; /* RMPP's own, which belong to no transaction */

@@ -10,16 +10,12 @@ struct doubtful_loss {
 	uint64_t lost;
 };
 
-/* These are answered by the node's firmware, whatever its host is doing. */
-static bool asks_firmware(const uint8_t *mad)
-{
-	return mad_is_smp(mad) ? mad_attribute(mad) != SMP_SM_INFO : mad_class(mad) == CLASS_PERF;
-}
-
 static struct target *target_of(struct evidence *evidence, const struct destination *to,
 				bool is_service)
 {
-	const uint64_t way = to->is_directed ? hash_bytes(to->ports, to->hop_count) : to->lid;
+	const uint64_t way = to->is_directed ? hash_bytes(to->ports, to->hop_count) :
+			     to->node	     ? (to->node->index + 1ULL) << 16 :
+					       to->lid;
 	struct target *target = table_obtain(&evidence->targets, to->origin, way << 1 | is_service,
 					     sizeof(*target) + to->hop_count);
 
@@ -43,13 +39,16 @@ static void add_losses(struct evidence *evidence, struct target *target,
 		       const struct transaction *transaction)
 {
 	const uint32_t attribute = attribute_key(transaction->request);
+	const bool is_probe = attribute == (CLASS_SMP_LID << 16 | SMP_NODE_INFO);
 
 	target->lost += transaction->lost_sends;
 	target->silent_run += transaction->lost_sends;
 	target->last_loss = transaction->steady;
-	target->was_probed |= mad_is_smp(transaction->request) &&
-			      mad_attribute(transaction->request) == SMP_NODE_INFO;
-	if (table_find(&evidence->attributes_answered, attribute, 0))
+	target->was_probed |= is_probe;
+	target->lost_probes += is_probe ? transaction->lost_sends : 0;
+	target->lacks_successes |= transaction->lacks & LACKS_SUCCESSES;
+	if (transaction->lacks & LACKS_SUCCESSES ||
+	    table_find(&evidence->attributes_answered, attribute, 0))
 		return;
 
 	struct doubtful_loss *loss = table_obtain(&evidence->doubtful_losses, (uintptr_t)target,
@@ -66,11 +65,12 @@ void evidence_add(struct evidence *evidence, const struct placed_transaction *pl
 	const bool replied = transaction_was_replied_to(transaction);
 
 	if (transaction->incoming || !placed->peer || !transaction->request_size ||
-	    (!replied && !transaction->lost_sends))
+	    (!replied && !transaction->lost_sends) || transaction->failed_at_peer ||
+	    mad_class(transaction->request) == CLASS_CM)
 		return;
 
-	struct target *target =
-		target_of(evidence, &placed->destination, !asks_firmware(transaction->request));
+	struct target *target = target_of(evidence, &placed->destination,
+					  !mad_is_for_firmware(transaction->request));
 
 	/* A late reply shows that the request got there and back. */
 	if (transaction->lost_sends && !transaction->late_reply)
@@ -112,6 +112,32 @@ void evidence_finish(struct evidence *evidence, struct fabric *fabric)
 		target->silent_run -= MIN(target->silent_run, loss->lost);
 	}
 	table_clear(&answering);
+}
+
+void evidence_assume(struct evidence *evidence, const struct destination *to, uint64_t answered)
+{
+	struct target *target = target_of(evidence, to, false);
+
+	/* When they came is not known, so no loss is taken for a final silence. */
+	target->answered += answered;
+	target->last_answer = INT64_MAX;
+	target->silent_run = 0;
+	target->was_probed = false;
+	evidence->has_assumptions = true;
+}
+
+uint64_t evidence_excuse(struct evidence *evidence, struct fabric *fabric, const struct node *node)
+{
+	uint64_t lost = 0;
+
+	TABLE_FOREACH(struct target, target, &evidence->targets) {
+		if (target->lost && !target->is_service &&
+		    destination_node(fabric, &target->destination) == node) {
+			lost += target->lost;
+			target->lost = target->lost_probes = target->silent_run = 0;
+		}
+	}
+	return lost;
 }
 
 void evidence_release(struct evidence *evidence)

@@ -10,15 +10,17 @@ struct target {
 	struct destination destination;
 	uint64_t answered;
 	uint64_t lost;
-	uint64_t silent_run; /* of those lost, the ones since it last answered */
-	int64_t last_answer; /* or INT64_MIN */
+	uint64_t lost_probes; /* of those, the NodeInfo requests */
+	uint64_t silent_run;  /* of those lost, the ones since it last answered */
+	int64_t last_answer;  /* or INT64_MIN */
 	int64_t last_loss;
 	/*
 	 * Asked of software, such as the SA: silence may mean that it is busy, so it says nothing
 	 * of the route.
 	 */
 	bool is_service;
-	bool was_probed; /* a NodeInfo request is among the run: discovery failed here */
+	bool was_probed;      /* a NodeInfo request is among the run: discovery failed here */
+	bool lacks_successes; /* its losses are from a log that shows nothing else */
 	uint8_t ports[];
 };
 
@@ -26,11 +28,19 @@ struct evidence {
 	struct table targets;
 	struct table attributes_answered;
 	struct table doubtful_losses; /* of attributes that nothing has answered so far */
+	bool has_assumptions;
 };
 
 void evidence_add(struct evidence *evidence, const struct placed_transaction *placed);
 /* After the last transaction. */
 void evidence_finish(struct evidence *evidence, struct fabric *fabric);
+
+/* Replies that the input does not show, but that must have come. */
+void evidence_assume(struct evidence *evidence, const struct destination *to, uint64_t answered);
+
+/* Forgets what a node's firmware did not answer. Returns how much that was. */
+uint64_t evidence_excuse(struct evidence *evidence, struct fabric *fabric, const struct node *node);
+
 void evidence_release(struct evidence *evidence);
 
 #endif

@@ -16,7 +16,9 @@ static bool is_class(const struct candidate *candidate, const struct filter_valu
 {
 	const uint8_t class = mad_class(candidate->mad);
 
-	return value->is_number ? value->number == class : mad_class_is_called(class, value->text);
+	return value->is_number ?
+		       value->number == class :
+		       mad_class_is_called(transaction_family(candidate->transaction), value->text);
 }
 
 static bool is_attribute(const struct candidate *candidate, const struct filter_value *value)
@@ -26,14 +28,16 @@ static bool is_attribute(const struct candidate *candidate, const struct filter_
 
 	if (value->is_number)
 		return value->number == attribute;
-	return !strcasecmp(value->text,
-			   mad_attribute_name(mad_class(candidate->mad), attribute, &spare));
+	return !strcasecmp(
+		value->text,
+		mad_attribute_name(transaction_family(candidate->transaction), attribute, &spare));
 }
 
 /* The upper half is the kernel's, and logs may show it either way: the lower half decides. */
 static bool is_tid(const struct candidate *candidate, const struct filter_value *value)
 {
-	return (uint32_t)value->number == (uint32_t)mad_tid(candidate->mad);
+	return (uint32_t)value->number == (uint32_t)mad_tid(candidate->mad) &&
+	       !(candidate->transaction->lacks & LACKS_TID);
 }
 
 bool node_is_called(const struct node *node, const struct filter_value *value)

@@ -55,8 +55,15 @@ void finding_add_suspect(struct finding *finding, struct suspect suspect)
 		if (known->node == suspect.node && known->is_cable == suspect.is_cable &&
 		    known->port == suspect.port)
 			return;
+	finding_append_suspect(finding, suspect);
+}
+
+void finding_append_suspect(struct finding *finding, struct suspect suspect)
+{
+	const size_t count = finding->suspect_count++;
+
 	finding->suspects = must_extend(finding->suspects, count, count + 1, sizeof(suspect));
-	finding->suspects[finding->suspect_count++] = suspect;
+	finding->suspects[count] = suspect;
 }
 
 void finding_add_count(struct finding *finding, const char *name, double value)
@@ -86,18 +93,25 @@ void suspect_add_name(const struct suspect *suspect, struct buffer *out)
 	}
 }
 
-void finding_name_suspects(struct finding *finding)
+void finding_list_suspects(struct finding *finding, const char *last_joint)
 {
 	struct buffer *out = &finding->summary;
 	const size_t named = MIN(finding->suspect_count, SUSPECTS_NAMED_MAX);
 
 	for (size_t i = 0; i < named; i++) {
 		if (i)
-			buffer_add_text(out, i + 1 == finding->suspect_count ? " or " : ", ");
+			buffer_add_text(out, i + 1 == finding->suspect_count ? last_joint : ", ");
 		suspect_add_name(&finding->suspects[i], out);
 	}
 	if (named < finding->suspect_count)
-		buffer_printf(out, " or one of %zu others", finding->suspect_count - named);
+		buffer_printf(out, "%s%zu more", last_joint, finding->suspect_count - named);
+}
+
+void finding_name_suspects(struct finding *finding)
+{
+	struct buffer *out = &finding->summary;
+
+	finding_list_suspects(finding, " or ");
 	if (out->size)
 		out->data[0] = (char)toupper((unsigned char)out->data[0]);
 }

@@ -25,7 +25,7 @@ struct finding {
 	struct buffer next_step; /* numbers only from the fabric, so it is safe to paste */
 	struct suspect *suspects;
 	size_t suspect_count;
-	struct finding_count evidence[8];
+	struct finding_count evidence[10];
 	size_t evidence_count;
 };
 
@@ -40,11 +40,20 @@ void findings_release(struct findings *findings);
 
 /* Does nothing if it is there already. */
 void finding_add_suspect(struct finding *finding, struct suspect suspect);
+/* For one that is known to be new. */
+void finding_append_suspect(struct finding *finding, struct suspect suspect);
 void finding_add_count(struct finding *finding, const char *name, double value);
 
 /* "switch S7", or "the cable from L0 port 26 to S7 port 1". */
 void suspect_add_name(const struct suspect *suspect, struct buffer *out);
+/* Adds the first few suspects' names to the summary, with `last_joint` before the last. */
+void finding_list_suspects(struct finding *finding, const char *last_joint);
 /* The suspects' names, joined by "or", with a capital letter. */
 void finding_name_suspects(struct finding *finding);
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
 
 #endif

@@ -144,7 +144,7 @@ static unsigned count_open_ports(const struct node *node)
 	for (unsigned port = 1; node->type == NODE_SWITCH && port <= node->port_count; port++) {
 		const struct node *peer = node_peer(node, port);
 
-		count += !(peer && peer->guid) &&
+		count += !(peer && node_is_identified(peer)) &&
 			 !(port < node->port_slots && node->ports[port].is_down);
 	}
 	return count;
@@ -185,7 +185,7 @@ static void expose_to_lost_probes(struct loss_graph *graph)
 			/* Exposures were added in the order of the failures. */
 			if (next < certain && element->exposures[next].failure == failure)
 				next++;
-			else if (!failure->end->guid && failure->target->was_probed &&
+			else if (!node_is_identified(failure->end) && failure->target->was_probed &&
 				 failure->target->destination.is_directed)
 				expose(element, failure, open[i].ports / all_ports);
 		}
@@ -206,6 +206,7 @@ void loss_graph_build(struct loss_graph *graph, struct fabric *fabric,
 	}
 	*graph = (struct loss_graph){
 		.fabric = fabric,
+		.has_assumptions = evidence->has_assumptions,
 		.failures = must_allocate(failures, sizeof(struct failure)),
 		.last_heard = must_allocate(fabric->node_count, sizeof(int64_t)),
 	};

@@ -48,6 +48,7 @@ struct element {
 
 struct loss_graph {
 	struct fabric *fabric;
+	bool has_assumptions; /* some of the answers were not seen */
 	struct table elements;
 	struct element *background;
 	struct failure *failures;

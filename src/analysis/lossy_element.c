@@ -23,18 +23,13 @@ bool add_culprit_and_rivals(struct finding *finding, struct loss_graph *graph,
 	return unseen;
 }
 
-static void summarise(struct finding *finding, const struct element *culprit,
-		      const struct element *all, bool unseen)
+static void add_rates(struct finding *finding, const struct element *culprit,
+		      const struct element *all)
 {
 	const uint64_t sent = culprit->answered + culprit->lost;
 	const uint64_t sent_elsewhere = all->answered + all->lost - sent;
 	struct buffer *out = &finding->summary;
 
-	finding_name_suspects(finding);
-	if (unseen)
-		buffer_add_text(out, finding->suspect_count ?
-					     ", or something on the way to it," :
-					     "Something on routes that the input does not show");
 	buffer_printf(out,
 		      " is dropping packets: %" PRIu64 " of the %" PRIu64
 		      " requests %s (%.1f%%) got no reply",
@@ -46,6 +41,32 @@ static void summarise(struct finding *finding, const struct element *culprit,
 		buffer_printf(out, ", against %" PRIu64 " of the other %" PRIu64,
 			      all->lost - culprit->lost, sent_elsewhere);
 	buffer_add_char(out, '.');
+	finding_add_count(finding, "sent", (double)sent);
+	finding_add_count(finding, "sent_elsewhere", (double)sent_elsewhere);
+	finding_add_count(finding, "loss_percent", 100 * culprit->loss);
+}
+
+/* Successes that were only assumed give no rate worth printing. */
+static void add_share(struct finding *finding, const struct element *culprit,
+		      const struct element *all)
+{
+	buffer_printf(&finding->summary,
+		      " is dropping packets: %" PRIu64 " of the %" PRIu64
+		      " time-outs had to reach or cross it, more than the topology accounts for.",
+		      culprit->lost, all->lost);
+}
+
+static void summarise(struct finding *finding, const struct element *culprit,
+		      const struct loss_graph *graph, bool unseen)
+{
+	struct buffer *out = &finding->summary;
+
+	finding_name_suspects(finding);
+	if (unseen)
+		buffer_add_text(out, finding->suspect_count ?
+					     ", or something on the way to it," :
+					     "Something on routes that the input does not show");
+	(graph->has_assumptions ? add_share : add_rates)(finding, culprit, graph->background);
 	if (finding->suspect_count > 1)
 		buffer_add_text(out, " Nearly the same requests cross each of these, so the input "
 				     "cannot tell them apart.");
@@ -59,12 +80,8 @@ void find_lossy_element(struct findings *findings, struct loss_graph *graph,
 		findings_add(findings, "lossy_element",
 			     culprit->loss * (double)(culprit->answered + culprit->lost));
 
-	summarise(finding, culprit, all, add_culprit_and_rivals(finding, graph, culprit));
-	finding_add_count(finding, "sent", (double)(culprit->answered + culprit->lost));
+	summarise(finding, culprit, graph, add_culprit_and_rivals(finding, graph, culprit));
 	finding_add_count(finding, "lost", (double)culprit->lost);
-	finding_add_count(finding, "loss_percent", 100 * culprit->loss);
-	finding_add_count(finding, "sent_elsewhere",
-			  (double)(all->answered + all->lost - culprit->answered - culprit->lost));
 	finding_add_count(finding, "lost_elsewhere", (double)(all->lost - culprit->lost));
 	finding_add_count(finding, "log_likelihood_ratio", culprit->gain);
 	if (finding->suspect_count)

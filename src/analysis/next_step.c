@@ -22,7 +22,11 @@ void suggest_probe(struct finding *finding, const struct target *target)
 	struct destination before = target->destination;
 	struct buffer *out = &finding->next_step;
 
-	if (!before.is_directed) {
+	if (before.node && before.node->is_address) {
+		buffer_printf(out, "ping -c 3 %s", before.node->name);
+	} else if (before.node) {
+		buffer_add_text(out, "ibnetdiscover");
+	} else if (!before.is_directed) {
 		buffer_printf(out,
 			      target->is_service ? "smpquery nodeinfo %u; sminfo" :
 						   "smpquery nodeinfo %u",

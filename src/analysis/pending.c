@@ -4,10 +4,18 @@
 #include <stdlib.h>
 
 #include "base/fail.h"
+#include "base/hash.h"
+
+enum {
+	CHAIN_BITS_FIRST = 8,
+	CHAIN_MAX = 256,
+};
 
 void pending_set_init(struct pending_set *set)
 {
-	*set = (struct pending_set){ 0 };
+	*set = (struct pending_set){ .chain_bits = CHAIN_BITS_FIRST,
+				     .chains = must_allocate(1 << CHAIN_BITS_FIRST,
+							     sizeof(*set->chains)) };
 	TAILQ_INIT(&set->in_order);
 	TAILQ_INIT(&set->overdue);
 	TAILQ_INIT(&set->spare);
@@ -19,7 +27,7 @@ void pending_set_release(struct pending_set *set)
 		next = TAILQ_NEXT(pending, link);
 		free(pending);
 	}
-	table_clear(&set->chains);
+	free(set->chains);
 }
 
 struct pending *pending_add(struct pending_set *set)
@@ -63,62 +71,81 @@ static void drop_mad(struct pending_set *set, uint8_t *mad, size_t size)
 
 void pending_remove(struct pending_set *set, struct pending *pending)
 {
-	pending_unindex(set, pending);
+	pending_unindex(pending);
 	drop_mad(set, pending->transaction.request, pending->transaction.request_size);
 	drop_mad(set, pending->transaction.reply, pending->transaction.reply_size);
 	leave_list(set, pending);
 	TAILQ_INSERT_HEAD(&set->spare, pending, link);
 }
 
+static struct pending_chain *chain_of(const struct pending_set *set, struct table_key key)
+{
+	return &set->chains[hash_pair(key.first, key.second) >> (64 - set->chain_bits)];
+}
+
+static void link_again(struct pending_set *set, struct pending_list *list)
+{
+	struct pending *pending;
+
+	TAILQ_FOREACH(pending, list, link)
+		if (pending->chain.le_prev)
+			LIST_INSERT_HEAD(chain_of(set, pending->key), pending, chain);
+}
+
 void pending_index(struct pending_set *set, struct pending *pending, struct table_key key)
 {
-	pending->chain = table_obtain(&set->chains, key.first, key.second, sizeof(*pending->chain));
-	pending->next_in_chain = pending->chain->first;
-	pending->chain->first = pending;
-}
-
-void pending_unindex(struct pending_set *set, struct pending *pending)
-{
-	if (!pending->chain)
-		return;
-
-	struct pending **link = &pending->chain->first;
-
-	while (*link != pending)
-		link = &(*link)->next_in_chain;
-	*link = pending->next_in_chain;
-	if (!pending->chain->first)
-		table_remove(&set->chains, pending->chain);
-	pending->chain = NULL;
-}
-
-struct pending *pending_first_with(const struct pending_set *set, struct table_key key)
-{
-	const struct pending_chain *chain = table_find(&set->chains, key.first, key.second);
-
-	return chain ? chain->first : NULL;
-}
-
-static uint8_t *keep(struct pending_set *set, uint8_t *place, const struct observation *seen)
-{
-	if (seen->size > MAD_SIZE) {
-		place = must_allocate(1, seen->size);
-		set->large_bytes += seen->size;
+	if ((set->in_order_count + set->overdue_count) >> (set->chain_bits - 1)) {
+		free(set->chains);
+		set->chains = must_allocate((size_t)1 << ++set->chain_bits, sizeof(*set->chains));
+		link_again(set, &set->overdue);
+		link_again(set, &set->in_order);
 	}
-	return memcpy(place, seen->mad, seen->size);
+	pending->key = key;
+	LIST_INSERT_HEAD(chain_of(set, key), pending, chain);
 }
 
-void pending_keep_request(struct pending_set *set, struct pending *pending,
-			  const struct observation *seen)
+void pending_unindex(struct pending *pending)
 {
-	pending->transaction.request = keep(set, pending->request, seen);
-	pending->transaction.request_size = seen->size;
+	if (pending->chain.le_prev)
+		LIST_REMOVE(pending, chain);
+	pending->chain.le_prev = NULL;
 }
 
-void pending_keep_reply(struct pending_set *set, struct pending *pending,
-			const struct observation *seen)
+struct pending *pending_chain_of(const struct pending_set *set, struct table_key key)
+{
+	return LIST_FIRST(chain_of(set, key));
+}
+
+struct pending *pending_next_with(struct pending *pending, struct table_key key, unsigned *tried)
+{
+	for (; pending && ++*tried < CHAIN_MAX; pending = LIST_NEXT(pending, chain))
+		if (pending->key.first == key.first && pending->key.second == key.second)
+			return pending;
+	return NULL;
+}
+
+static uint8_t *keep(struct pending_set *set, uint8_t *place, const uint8_t *mad, size_t size)
+{
+	if (size == MAD_SIZE)
+		return memcpy(place, mad, MAD_SIZE);
+	if (size > MAD_SIZE) {
+		place = must_allocate(1, size);
+		set->large_bytes += size;
+	}
+	return memcpy(place, mad, size);
+}
+
+void pending_keep_request(struct pending_set *set, struct pending *pending, const uint8_t *mad,
+			  size_t size)
+{
+	pending->transaction.request = keep(set, pending->request, mad, size);
+	pending->transaction.request_size = size;
+}
+
+void pending_keep_reply(struct pending_set *set, struct pending *pending, const uint8_t *mad,
+			size_t size)
 {
 	drop_mad(set, pending->transaction.reply, pending->transaction.reply_size);
-	pending->transaction.reply = keep(set, pending->reply, seen);
-	pending->transaction.reply_size = seen->size;
+	pending->transaction.reply = keep(set, pending->reply, mad, size);
+	pending->transaction.reply_size = size;
 }

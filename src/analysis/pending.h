@@ -17,28 +17,26 @@ enum pending_state {
 struct pending {
 	struct transaction transaction;
 	enum pending_state state;
-	bool is_echo;	 /* the far end's view of a transaction that is seen at its start too */
 	bool is_overdue; /* it was holding up too many others, and has left their order */
 	bool retries_unseen;
 	int64_t last_send;
 	int64_t deadline;
-	struct pending_chain *chain;
-	struct pending *next_in_chain;
+	uint32_t sequence; /* of the last send, on the wire */
+	uint64_t files;	   /* bits: those that have shown it, for the joiner */
+	struct table_key key;
+	LIST_ENTRY(pending) chain; /* unlinked if `le_prev` is NULL */
 	TAILQ_ENTRY(pending) link;
 	uint8_t request[MAD_SIZE];
 	uint8_t reply[MAD_SIZE];
 };
 
-/* Those with the same key, the newest first. */
-struct pending_chain {
-	struct table_entry entry;
-	struct pending *first;
-};
-
+LIST_HEAD(pending_chain, pending);
 TAILQ_HEAD(pending_list, pending);
 
 struct pending_set {
-	struct table chains;
+	/* Entries come and go by the million, and a library's table would allocate for each. */
+	struct pending_chain *chains;
+	unsigned chain_bits;
 	struct pending_list in_order, overdue, spare;
 	size_t in_order_count, overdue_count;
 	size_t large_bytes; /* of MADs that are held outside their entries */
@@ -54,12 +52,21 @@ void pending_make_overdue(struct pending_set *set, struct pending *pending);
 void pending_remove(struct pending_set *set, struct pending *pending);
 
 void pending_index(struct pending_set *set, struct pending *pending, struct table_key key);
-void pending_unindex(struct pending_set *set, struct pending *pending);
-struct pending *pending_first_with(const struct pending_set *set, struct table_key key);
+void pending_unindex(struct pending *pending);
 
-void pending_keep_request(struct pending_set *set, struct pending *pending,
-			  const struct observation *seen);
-void pending_keep_reply(struct pending_set *set, struct pending *pending,
-			const struct observation *seen);
+/* From `pending` on in its chain, the newest first. It gives up after a few hundred. */
+struct pending *pending_next_with(struct pending *pending, struct table_key key, unsigned *tried);
+struct pending *pending_chain_of(const struct pending_set *set, struct table_key key);
+
+#define FOREACH_PENDING_WITH(item, set, wanted)                                                    \
+	for (unsigned item##_tried = 0; !item##_tried; item##_tried = 1)                           \
+		for (struct pending *item = pending_chain_of(set, wanted);                         \
+		     (item = pending_next_with(item, wanted, &item##_tried));                      \
+		     item = LIST_NEXT(item, chain))
+
+void pending_keep_request(struct pending_set *set, struct pending *pending, const uint8_t *mad,
+			  size_t size);
+void pending_keep_reply(struct pending_set *set, struct pending *pending, const uint8_t *mad,
+			size_t size);
 
 #endif

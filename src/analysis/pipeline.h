@@ -11,14 +11,33 @@ struct placed_transaction {
 	const struct transaction *transaction;
 	struct destination destination;
 	struct node *peer; /* NULL if the address names no one node */
+	struct fabric *fabric;
 };
+
+/* The node at the observer's end. */
+struct node *placed_local(const struct placed_transaction *placed);
+
+/* Either may be NULL. */
+static inline struct node *placed_requester(const struct placed_transaction *placed)
+{
+	return placed->transaction->incoming ? placed->peer : placed_local(placed);
+}
+
+static inline struct node *placed_responder(const struct placed_transaction *placed)
+{
+	return placed->transaction->incoming ? placed_local(placed) : placed->peer;
+}
+
+typedef void placed_sink(void *context, const struct placed_transaction *placed);
 
 struct pipeline {
 	struct fabric *fabric;
 	int64_t until;
-	/* Either may be NULL. */
-	void (*take)(void *context, const struct placed_transaction *placed);
-	observation_sink *take_setup_failure;
+	bool wants_messages;
+	/* Any may be NULL. */
+	placed_sink *take;
+	placed_sink *take_echo;
+	observation_sink *take_event; /* one that has no MAD */
 	void *context;
 	uint64_t transport_mads; /* a result */
 };

@@ -20,11 +20,11 @@ static struct group *group_of_node(struct groups *nodes, struct node *node)
 	return group;
 }
 
-static struct group *group_of(struct groups *groups, uint8_t class, uint16_t attribute)
+static struct group *group_of(struct groups *groups, uint16_t family, uint16_t attribute)
 {
-	struct group *group = table_obtain(&groups->table, class, attribute, sizeof(*group));
+	struct group *group = table_obtain(&groups->table, family, attribute, sizeof(*group));
 
-	group->class = class;
+	group->family = family;
 	group->attribute = attribute;
 	return group;
 }
@@ -33,13 +33,13 @@ void statistics_add(struct statistics *statistics, const struct placed_transacti
 {
 	const struct transaction *transaction = placed->transaction;
 	const uint8_t *mad = transaction_mad(transaction);
-	const uint8_t class = mad_is_smp(mad) ? CLASS_SMP_LID : mad_class(mad);
+	const uint16_t family = transaction_family(transaction) & (mad_is_smp(mad) ? ~0x80U : ~0U);
 	struct groups *attributes = &statistics->attributes;
 	const bool has_room = table_count(&attributes->table) < ATTRIBUTE_GROUPS_MAX ||
-			      table_find(&attributes->table, class, mad_attribute(mad));
+			      table_find(&attributes->table, family, mad_attribute(mad));
 
 	statistics->mads += transaction->mads;
-	tally_add(&group_of(attributes, class, has_room ? mad_attribute(mad) : ATTRIBUTE_OTHER)
+	tally_add(&group_of(attributes, family, has_room ? mad_attribute(mad) : ATTRIBUTE_OTHER)
 			   ->tally,
 		  transaction);
 	if (placed->peer)
@@ -69,7 +69,9 @@ static void sort(struct groups *groups)
 void statistics_finish(struct statistics *statistics)
 {
 	TABLE_FOREACH(const struct group, group, &statistics->attributes.table) {
-		tally_merge(&group_of(&statistics->classes, group->class, 0)->tally, &group->tally);
+		tally_merge(&group_of(&statistics->classes, group->family & ~FAMILY_OMNI_PATH, 0)
+				     ->tally,
+			    &group->tally);
 		tally_merge(&statistics->total, &group->tally);
 	}
 	TABLE_FOREACH(const struct group, group, &statistics->nodes.table)

@@ -8,7 +8,7 @@
 
 struct group {
 	struct table_entry entry;
-	uint8_t class;
+	uint16_t family;
 	uint16_t attribute;
 	struct node *node;
 	struct tally tally;

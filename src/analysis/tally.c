@@ -29,6 +29,7 @@ static void widen(struct tally *tally, int64_t least, int64_t most)
 void tally_add(struct tally *tally, const struct transaction *transaction)
 {
 	tally->transactions++;
+	tally->lacks_successes |= transaction->lacks & LACKS_SUCCESSES;
 	tally->outcomes[transaction->outcome]++;
 	tally->retries += transaction->retries;
 	tally->lost_sends += transaction->lost_sends;
@@ -42,6 +43,7 @@ void tally_add(struct tally *tally, const struct transaction *transaction)
 void tally_merge(struct tally *tally, const struct tally *other)
 {
 	tally->transactions += other->transactions;
+	tally->lacks_successes |= other->lacks_successes;
 	tally->retries += other->retries;
 	tally->lost_sends += other->lost_sends;
 	for (size_t i = 0; i < OUTCOME_COUNT; i++)

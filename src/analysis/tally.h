@@ -17,7 +17,8 @@ struct tally {
 	uint64_t outcomes[OUTCOME_COUNT];
 	uint64_t retries;
 	uint64_t lost_sends;
-	uint64_t timed; /* those with a latency */
+	bool lacks_successes; /* so its loss is no rate */
+	uint64_t timed;	      /* those with a latency */
 	int64_t least_latency;
 	int64_t most_latency;
 	uint32_t buckets[TALLY_BUCKETS];

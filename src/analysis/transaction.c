@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "analysis/transaction.h"
 
+#include "mad/words.h"
+
 const char *outcome_name(enum outcome outcome)
 {
 	static const char *const names[OUTCOME_COUNT] = {
@@ -11,11 +13,20 @@ const char *outcome_name(enum outcome outcome)
 	return names[outcome];
 }
 
+const char *transaction_error(const struct transaction *transaction)
+{
+	if (transaction->outcome == OUTCOME_SEND_FAILED)
+		return strerror(transaction->error);
+	return transaction->outcome == OUTCOME_ERROR_STATUS ||
+			       transaction->outcome == OUTCOME_REJECTED ?
+		       mad_refusal(transaction->reply, transaction->reply_size) :
+		       NULL;
+}
+
 struct destination transaction_destination(const struct transaction *transaction)
 {
-	const size_t size = transaction->request_size ?: transaction->reply_size;
-
 	return destination_of_request(transaction->local.port_guid, transaction->local.port,
 				      transaction->peer.lid, transaction_mad(transaction),
-				      transaction->incoming ? MAD_HEADER_SIZE : size);
+				      transaction->incoming ? MAD_HEADER_SIZE :
+							      transaction_mad_size(transaction));
 }

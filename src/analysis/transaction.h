@@ -25,11 +25,16 @@ enum {
 struct transaction {
 	int64_t time; /* of its first MAD */
 	int64_t steady;
-	int64_t latency_ns; /* from the first send to the reply */
+	int64_t latency_ns;  /* from the first send to the reply */
+	int64_t duration_ns; /* from the first send to the last that was seen of it */
 	int32_t utc_offset;
 	enum outcome outcome;
 	bool incoming;	 /* the peer asked, and this host was to answer */
 	bool late_reply; /* one came after it had timed out */
+	bool is_echo;	 /* another transaction counts the same exchange */
+	/* Another file shows that the far end failed too: to reply, or to get the reply. */
+	bool failed_at_peer;
+	uint8_t lacks;
 	uint32_t mads;
 	uint32_t retries;
 	uint32_t lost_sends; /* those known to have gone unanswered */
@@ -47,10 +52,23 @@ struct transaction {
 
 const char *outcome_name(enum outcome outcome);
 
+/* Why it was refused or could not be sent; else NULL. */
+const char *transaction_error(const struct transaction *transaction);
+
 /* The request, or failing that the reply. */
 static inline const uint8_t *transaction_mad(const struct transaction *transaction)
 {
 	return transaction->request_size ? transaction->request : transaction->reply;
+}
+
+static inline size_t transaction_mad_size(const struct transaction *transaction)
+{
+	return transaction->request_size ?: transaction->reply_size;
+}
+
+static inline uint16_t transaction_family(const struct transaction *transaction)
+{
+	return mad_family(transaction_mad(transaction), transaction_mad_size(transaction));
 }
 
 static inline bool transaction_was_replied_to(const struct transaction *transaction)

@@ -88,7 +88,8 @@ static void add_to_silence(struct table *silences, struct fabric *fabric,
 			   const struct failure *failure)
 {
 	const struct suspect cable = last_cable(fabric, &failure->target->destination);
-	const bool is_nameless = cable.node && !failure->end->guid && !failure->end->lid;
+	const bool is_nameless = cable.node && !node_is_identified(failure->end) &&
+				 !failure->end->lid && !failure->target->is_service;
 	struct silence *silence = table_obtain(silences, is_nameless ? 0 : failure->end->index,
 					       is_nameless, sizeof(*silence));
 

@@ -15,8 +15,8 @@ struct command {
 	int (*run)(const struct command *command, int argc, char **argv);
 };
 
-extern const struct command record_command, report_command, show_command, log_command, info_command,
-	ctl_command;
+extern const struct command record_command, report_command, show_command, log_command,
+	export_command, info_command, ctl_command;
 
 /* These end the program: with status 0, and with EXIT_USAGE. */
 _Noreturn void command_help(const struct command *command);

@@ -6,7 +6,8 @@
 #include "cli/command.h"
 
 static const struct command *const commands[] = {
-	&record_command, &report_command, &show_command, &log_command, &info_command, &ctl_command,
+	&record_command, &report_command, &show_command, &log_command,
+	&export_command, &info_command,	  &ctl_command,
 };
 
 static void print_usage(FILE *to)

@@ -1,222 +1,107 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "cli/reading.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
-#include <strings.h>
 
-#include "analysis/pipeline.h"
-#include "mad/names.h"
+#include "analysis/clocks.h"
+#include "input/topology.h"
 #include "output/sink.h"
-#include "store/level.h"
-
-enum option_code {
-	OPTION_JSON = 256,
-	OPTION_ALL,
-	OPTION_FOLLOW,
-	OPTION_SINCE,
-	OPTION_UNTIL,
-	OPTION_CLASS,
-	OPTION_ATTRIBUTE,
-	OPTION_NODE,
-	OPTION_OUTCOME,
-	OPTION_TID,
-	OPTION_LEVEL,
-};
-
-static const struct known_option {
-	struct option option;
-	unsigned group;
-} known_options[] = {
-	{ { "help", no_argument, NULL, 'h' }, 0 },
-	{ { "json", no_argument, NULL, OPTION_JSON }, 0 },
-	{ { "verbose", no_argument, NULL, 'v' }, TAKES_VERBOSE },
-	{ { "all", no_argument, NULL, OPTION_ALL }, TAKES_ALL },
-	{ { "follow", no_argument, NULL, OPTION_FOLLOW }, TAKES_FOLLOW },
-	{ { "since", required_argument, NULL, OPTION_SINCE }, TAKES_TIMES },
-	{ { "until", required_argument, NULL, OPTION_UNTIL }, TAKES_TIMES },
-	{ { "class", required_argument, NULL, OPTION_CLASS }, TAKES_MAD_FILTERS },
-	{ { "attribute", required_argument, NULL, OPTION_ATTRIBUTE }, TAKES_MAD_FILTERS },
-	{ { "node", required_argument, NULL, OPTION_NODE }, TAKES_MAD_FILTERS },
-	{ { "outcome", required_argument, NULL, OPTION_OUTCOME }, TAKES_MAD_FILTERS },
-	{ { "tid", required_argument, NULL, OPTION_TID }, TAKES_MAD_FILTERS },
-	{ { "level", required_argument, NULL, OPTION_LEVEL }, TAKES_LEVELS },
-};
-
-/* Decimal, or hex after 0x. A leading zero does not mean octal. */
-static struct filter_value value_of(const char *text)
-{
-	struct filter_value value = { .text = text };
-	char *end;
-
-	errno = 0;
-	value.number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	value.is_number = isdigit((unsigned char)*text) && !*end && !errno;
-	return value;
-}
-
-static bool is_class(struct filter_value value)
-{
-	for (unsigned class = 0; class <= UINT8_MAX; class ++)
-		if (value.is_number ? value.number == class :
-				      mad_class_is_called((uint8_t) class, value.text))
-			return true;
-	return false;
-}
-
-static bool append(struct filter_list *list, struct filter_value value,
-		   const struct command *command)
-{
-	if (list->count == FILTER_VALUES_MAX)
-		command_misused(command, "a filter takes at most %d values", FILTER_VALUES_MAX);
-	list->values[list->count++] = value;
-	return true;
-}
-
-static bool add_outcome(struct filter *filter, const char *name)
-{
-	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
-		if (!strcasecmp(name, outcome_name(outcome))) {
-			filter->outcomes |= 1U << outcome;
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool add_level(struct filter *filter, struct filter_value value)
-{
-	const uint32_t levels =
-		value.is_number ? (uint32_t)value.number : level_from_name(value.text);
-
-	filter->levels |= levels;
-	return levels;
-}
-
-static bool add_value(struct filter *filter, const struct command *command, int code,
-		      struct filter_value value)
-{
-	switch (code) {
-	case OPTION_CLASS:
-		return is_class(value) && append(&filter->classes, value, command);
-	case OPTION_ATTRIBUTE:
-		return (value.is_number ? value.number <= UINT16_MAX :
-					  mad_attribute_name_exists(value.text)) &&
-		       append(&filter->attributes, value, command);
-	case OPTION_NODE:
-		return *value.text && append(&filter->nodes, value, command);
-	case OPTION_TID:
-		return value.is_number && append(&filter->tids, value, command);
-	case OPTION_OUTCOME:
-		return add_outcome(filter, value.text);
-	default:
-		return add_level(filter, value);
-	}
-}
-
-static void take_option_value(struct reading *reading, const struct command *command,
-			      const struct option *option, char *values)
-{
-	const int code = option->val;
-
-	if (code == OPTION_SINCE || code == OPTION_UNTIL) {
-		if (!moment_parse(values, code == OPTION_SINCE ? &reading->since : &reading->until))
-			command_misused(command, "--%s: '%s' is not a time", option->name, values);
-		return;
-	}
-	/* A node's name may hold a comma. */
-	for (const char *text; (text = strsep(&values, code == OPTION_NODE ? "" : ","));)
-		if (!add_value(&reading->filter, command, code, value_of(text)))
-			command_misused(command, "--%s: '%s' is not known", option->name, text);
-}
-
-static void parse(struct reading *reading, const struct command *command, unsigned takes, int argc,
-		  char **argv)
-{
-	struct option options[ARRAY_SIZE(known_options) + 1] = { 0 }, *next = options;
-	int index = 0;
-
-	FOREACH(known, known_options)
-		if (!known->group || known->group & takes)
-			*next++ = known->option;
-	for (int code; (code = getopt_long(argc, argv, takes & TAKES_VERBOSE ? ":hv" : ":h",
-					   options, &index)) != -1;) {
-		if (code == 'h')
-			command_help(command);
-		if (code == '?' || code == ':')
-			command_bad_option(command, code, argv);
-		reading->json |= code == OPTION_JSON;
-		reading->verbose |= code == 'v';
-		reading->all |= code == OPTION_ALL;
-		reading->follow |= code == OPTION_FOLLOW;
-		if (code >= OPTION_SINCE)
-			take_option_value(reading, command, &options[index], optarg);
-	}
-	if (optind == argc)
-		command_misused(command, "name at least one file");
-	reading->paths = argv + optind;
-	reading->path_count = (size_t)(argc - optind);
-}
 
 static void flush(void *out)
 {
 	sink_flush(out);
 }
 
-bool reading_start(struct reading *reading, const struct command *command, unsigned takes, int argc,
-		   char **argv)
+/* Returns how many nodes are called so. */
+static size_t find_nodes(const struct fabric *fabric, const struct filter_value *value,
+			 struct node **last)
 {
-	*reading = (struct reading){ 0 };
-	parse(reading, command, takes, argc, argv);
-	if (!inputs_open(&reading->inputs, reading->paths, reading->path_count))
+	size_t count = 0;
+
+	for (uint32_t i = 0; i < fabric->node_count; i++) {
+		if (!fabric->nodes[i]->same_as && node_is_called(fabric->nodes[i], value)) {
+			*last = fabric->nodes[i];
+			count++;
+		}
+	}
+	return count;
+}
+
+static bool load_fabric(struct reading *reading)
+{
+	struct fabric *fabric = &reading->fabric;
+	struct node *origin = NULL;
+
+	for (size_t i = 0; i < reading->name_maps.count; i++)
+		if (!node_names_load(fabric, reading->name_maps.values[i].text))
+			return false;
+	for (size_t i = 0; i < reading->topologies.count; i++)
+		if (!topology_load(fabric, reading->topologies.values[i].text, &origin))
+			return false;
+	if (reading->origin.text && find_nodes(fabric, &reading->origin, &origin) != 1) {
+		complain("--origin: '%s' must be exactly one node of the topology",
+			 reading->origin.text);
 		return false;
-
-	if (reading->follow)
-		inputs_follow(&reading->inputs, flush, &reading->out);
-
-	const struct recording_summary *first = inputs_earliest(&reading->inputs);
-
-	reading->filter.since =
-		moment_resolve(reading->since, first->first_time, first->utc_offset, INT64_MIN);
-	reading->filter.until =
-		moment_resolve(reading->until, first->first_time, first->utc_offset, INT64_MAX);
+	}
+	if (origin)
+		fabric_set_origin(fabric, origin);
 	return true;
 }
 
-bool reading_learn_fabric(const struct reading *reading, struct fabric *fabric)
+bool reading_open(struct reading *reading)
+{
+	int32_t utc_offset;
+
+	if (!load_fabric(reading) ||
+	    !inputs_open(&reading->inputs, reading->paths, reading->path_count) ||
+	    !align_clocks(&reading->inputs))
+		return false;
+	reading->inputs.leaves_keys = reading->keep_keys;
+	if (reading->follow)
+		inputs_follow(&reading->inputs, flush, &reading->out);
+
+	const int64_t start = inputs_start(&reading->inputs, &utc_offset);
+
+	reading->filter.since = moment_resolve(reading->since, start, utc_offset, INT64_MIN);
+	reading->filter.until = moment_resolve(reading->until, start, utc_offset, INT64_MAX);
+	return true;
+}
+
+bool reading_learn_fabric(struct reading *reading)
 {
 	struct inputs again;
 
 	if (!inputs_can_be_reread(&reading->inputs))
 		return true;
-	if (!inputs_open(&again, reading->paths, reading->path_count))
+	if (!inputs_reopen(&again, reading->inputs.files, reading->inputs.count))
 		return false;
-	pipeline_run(&(struct pipeline){ .fabric = fabric, .until = reading->filter.until },
-		     &again);
+	pipeline_run(
+		&(struct pipeline){ .fabric = &reading->fabric, .until = reading->filter.until },
+		&again);
 	inputs_close(&again);
 	return true;
 }
 
-static bool has_node(const struct fabric *fabric, const struct filter_value *value)
+void reading_run(struct reading *reading, struct pipeline pipeline)
 {
-	for (uint32_t i = 0; i < fabric->node_count; i++)
-		if (node_is_called(fabric->nodes[i], value))
-			return true;
-	return false;
+	pipeline.fabric = &reading->fabric;
+	pipeline.until = reading->filter.until;
+	pipeline_run(&pipeline, &reading->inputs);
 }
 
-int reading_finish(struct reading *reading, const struct fabric *fabric)
+int reading_finish(struct reading *reading)
 {
 	const struct filter_list *nodes = &reading->filter.nodes;
+	struct node *node;
+
 	sink_close(&reading->out);
 
 	const bool readable = inputs_report_gaps(&reading->inputs);
 
-	for (size_t i = 0; fabric && i < nodes->count; i++)
-		if (!has_node(fabric, &nodes->values[i]))
+	for (size_t i = 0; i < nodes->count; i++)
+		if (!find_nodes(&reading->fabric, &nodes->values[i], &node))
 			complain("the input has no node '%s'", nodes->values[i].text);
 	inputs_close(&reading->inputs);
+	fabric_release(&reading->fabric);
 	return readable ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,13 +1,20 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "fabric/fabric.h"
 
+#include <arpa/inet.h>
 #include <stdlib.h>
 
 #include "base/fail.h"
+#include "mad/mad.h"
 
 /* The tables of a full subnet would not fit the reader's memory; later ones stay unknown. */
 enum {
 	FORWARDING_BYTES_MAX = 24 * MIB
+};
+
+struct given_name {
+	struct table_entry entry;
+	char name[NODE_NAME_SIZE];
 };
 
 void fabric_release(struct fabric *fabric)
@@ -22,6 +29,8 @@ void fabric_release(struct fabric *fabric)
 	table_clear(&fabric->by_guid);
 	table_clear(&fabric->by_port_guid);
 	table_clear(&fabric->by_lid);
+	table_clear(&fabric->by_gid);
+	table_clear(&fabric->given_names);
 }
 
 static struct node *add_node(struct fabric *fabric)
@@ -55,6 +64,59 @@ struct node_port *node_port(struct node *node, uint8_t port)
 	return &node->ports[port];
 }
 
+void node_describe(struct node *node, const void *text, size_t size)
+{
+	if (!node->is_renamed)
+		*(char *)mempcpy(node->name, text, MIN(size, NODE_NAME_SIZE)) = '\0';
+}
+
+static void apply_given_name(const struct fabric *fabric, struct node *node, uint64_t guid)
+{
+	const struct given_name *given = table_find(&fabric->given_names, guid, 0);
+
+	if (given && node) {
+		memcpy(node->name, given->name, NODE_NAME_SIZE);
+		node->is_renamed = true;
+	}
+}
+
+struct node *fabric_find(const struct fabric *fabric, uint64_t guid)
+{
+	const struct node_entry *found =
+		table_find(&fabric->by_guid, guid, 0) ?: table_find(&fabric->by_port_guid, guid, 0);
+
+	return found && guid ? node_resolve(found->node) : NULL;
+}
+
+void fabric_give_name(struct fabric *fabric, uint64_t guid, const char *name, size_t size)
+{
+	struct given_name *given = table_obtain(&fabric->given_names, guid, 0, sizeof(*given));
+
+	memcpy(memset(given->name, 0, NODE_NAME_SIZE), name, MIN(size, NODE_NAME_SIZE));
+	apply_given_name(fabric, fabric_find(fabric, guid), guid);
+}
+
+void fabric_set_origin(struct fabric *fabric, struct node *node)
+{
+	*slot(&fabric->by_port_guid, 0, 0) = node;
+	fabric->has_origin = true;
+}
+
+struct node *fabric_node_of_gid(struct fabric *fabric, const uint8_t gid[16])
+{
+	struct node **node = slot(&fabric->by_gid, load_be64(gid + 8), load_be64(gid));
+	const bool is_ipv4 = !load_be64(gid) && load_be32(gid + 8) == 0xffff;
+
+	if (!*node) {
+		*node = add_node(fabric);
+		(*node)->type = NODE_ADAPTER;
+		(*node)->is_address = true;
+		inet_ntop(is_ipv4 ? AF_INET : AF_INET6, gid + (is_ipv4 ? 12 : 0), (*node)->name,
+			  NODE_NAME_SIZE);
+	}
+	return node_resolve(*node);
+}
+
 struct node *fabric_node_of_port(struct fabric *fabric, uint64_t port_guid)
 {
 	struct node **node = slot(&fabric->by_port_guid, port_guid, 0);
@@ -62,6 +124,7 @@ struct node *fabric_node_of_port(struct fabric *fabric, uint64_t port_guid)
 	if (!*node) {
 		*node = add_node(fabric);
 		(*node)->port_guid = port_guid;
+		apply_given_name(fabric, *node, port_guid);
 	}
 	return node_resolve(*node);
 }
@@ -114,8 +177,10 @@ static void absorb(struct node *kept, struct node *anonymous)
 	anonymous->same_as = kept;
 	kept->lid = kept->lid ?: anonymous->lid;
 	kept->port_guid = kept->port_guid ?: anonymous->port_guid;
-	if (!kept->name[0])
-		memcpy(kept->name, anonymous->name, sizeof(kept->name));
+	kept->type = kept->type ?: anonymous->type;
+	if (!kept->name[0] || anonymous->is_renamed)
+		node_describe(kept, anonymous->name, NODE_NAME_SIZE);
+	kept->is_renamed |= anonymous->is_renamed;
 	for (unsigned number = 0; number < anonymous->port_slots; number++) {
 		const struct node_port port = anonymous->ports[number];
 		struct node_port *ours =
@@ -139,9 +204,17 @@ static void unify(struct node *a, struct node *b)
 		absorb(b, a);
 }
 
+struct node *fabric_merge(struct node *a, struct node *b)
+{
+	unify(a, b);
+	return node_resolve(a);
+}
+
 static void assign(struct node **place, struct node *node)
 {
-	if (*place)
+	/* Ports that are known only by their GUIDs are still two. */
+	if (*place && (node_resolve(*place)->guid != node->guid || !node->port_guid ||
+		       !node_resolve(*place)->port_guid))
 		unify(node, *place);
 	*place = node;
 }
@@ -154,6 +227,8 @@ struct node *fabric_identify(struct fabric *fabric, struct node *seen, uint64_t 
 	if (!*known) {
 		*known = seen && !seen->guid ? seen : add_node(fabric);
 		(*known)->guid = guid;
+		apply_given_name(fabric, *known, port_guid);
+		apply_given_name(fabric, *known, guid);
 	}
 	if (seen)
 		unify(*known, seen);
@@ -171,8 +246,10 @@ static void point(struct node *from, uint8_t from_port, struct node *to, uint8_t
 	/* First, since joining nodes may move their ports. */
 	if (before)
 		unify(to, before);
-	*node_port(node_resolve(from), from_port) =
-		(struct node_port){ .peer = to, .peer_port = to_port };
+
+	struct node_port *port = node_port(node_resolve(from), from_port);
+
+	*port = (struct node_port){ to, to_port, false, port->changes + port->is_down };
 }
 
 void fabric_link(struct node *from, uint8_t from_port, struct node *to, uint8_t to_port)
@@ -185,6 +262,16 @@ void fabric_set_lid(struct fabric *fabric, uint64_t origin, uint16_t lid, struct
 {
 	assign(slot(&fabric->by_lid, lid, origin), node);
 	assign(slot(&fabric->by_lid, lid, 0), node);
+}
+
+void fabric_set_lids(struct fabric *fabric, uint64_t origin, struct node *node, uint16_t lid,
+		     unsigned lmc)
+{
+	if (!lid || lid >= LID_UNICAST_END)
+		return;
+	node->lid = lid;
+	for (unsigned each = lid; each < MIN(lid + (1U << lmc), LID_UNICAST_END); each++)
+		fabric_set_lid(fabric, origin, (uint16_t)each, node);
 }
 
 void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t first_lid,

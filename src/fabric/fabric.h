@@ -26,6 +26,7 @@ struct node_port {
 	struct node *peer; /* use node_peer() */
 	uint8_t peer_port; /* zero if it is not known */
 	bool is_down;
+	uint16_t changes; /* between up and down */
 };
 
 struct node {
@@ -36,6 +37,8 @@ struct node {
 	uint8_t type;
 	uint8_t port_count;
 	uint16_t port_slots;
+	bool is_renamed; /* by the user, whose name for it stands */
+	bool is_address; /* all that is known of it is the IP address that is its name */
 	struct node_port *ports;
 	uint8_t *forwarding; /* the port for each LID, plus one */
 	uint32_t forwarding_size;
@@ -52,11 +55,14 @@ struct node_entry {
 
 struct fabric {
 	bool ignores_forwarding;
+	bool has_origin; /* from fabric_set_origin() */
 	struct node **nodes;
 	uint32_t node_count;
 	struct table by_guid;
 	struct table by_port_guid;
 	struct table by_lid;
+	struct table by_gid;
+	struct table given_names;
 	size_t forwarding_bytes;
 };
 
@@ -80,10 +86,28 @@ static inline uint8_t node_peer_port(const struct node *node, unsigned port)
 	return port < node->port_slots ? node->ports[port].peer_port : 0;
 }
 
+static inline bool node_is_identified(const struct node *node)
+{
+	return node->guid || node->port_guid;
+}
+
+static inline bool node_can_be_named(const struct node *node)
+{
+	return node_is_identified(node) || node->name[0] || node->lid || node->first_route;
+}
+
+/* By the GUID of a node or a port. NULL if there is none. */
+struct node *fabric_find(const struct fabric *fabric, uint64_t guid);
+
+/* Where routes start that come from a file which does not name its own port. */
+void fabric_set_origin(struct fabric *fabric, struct node *node);
+
 /* These add an anonymous node if there is none yet. */
 struct node *fabric_node_of_port(struct fabric *fabric, uint64_t port_guid);
 /* `origin` is the GUID of the local port: ports in different subnets use the same LIDs. */
 struct node *fabric_node_of_lid(struct fabric *fabric, uint64_t origin, uint16_t lid);
+/* For RoCE, which has no LIDs. */
+struct node *fabric_node_of_gid(struct fabric *fabric, const uint8_t gid[16]);
 /* `ports` has the way out of each node from the origin on. */
 struct node *fabric_follow(struct fabric *fabric, uint64_t origin, const uint8_t *ports,
 			   size_t count);
@@ -91,11 +115,21 @@ struct node *fabric_follow(struct fabric *fabric, uint64_t origin, const uint8_t
 /* Notes that `seen` has this GUID, unless it has another. Returns the node that has it. */
 struct node *fabric_identify(struct fabric *fabric, struct node *seen, uint64_t guid,
 			     uint64_t port_guid);
+/* Notes that the two are one, unless each has a GUID. Returns what the first now is. */
+struct node *fabric_merge(struct node *a, struct node *b);
 void fabric_link(struct node *from, uint8_t from_port, struct node *to, uint8_t to_port);
 void fabric_set_lid(struct fabric *fabric, uint64_t origin, uint16_t lid, struct node *node);
+/* Its base LID, and those that follow from the LMC. A LID that is not unicast is ignored. */
+void fabric_set_lids(struct fabric *fabric, uint64_t origin, struct node *node, uint16_t lid,
+		     unsigned lmc);
 void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t first_lid,
 			   const uint8_t *ports, size_t count);
 struct node_port *node_port(struct node *node, uint8_t port);
+
+/* Sets its description, unless the user has named it. */
+void node_describe(struct node *node, const void *text, size_t size);
+/* The user's name for the node or port with this GUID, now or whenever it is met. */
+void fabric_give_name(struct fabric *fabric, uint64_t guid, const char *name, size_t size);
 
 /* Its description, or else the best that is known of it. The text is the node's own: escape it. */
 void node_add_name(const struct node *node, struct buffer *out);

@@ -34,16 +34,6 @@ static struct node *identify(struct fabric *fabric, struct node *seen, const uin
 	return node;
 }
 
-static void set_lids(struct fabric *fabric, uint64_t origin, struct node *node, uint16_t lid,
-		     unsigned lmc)
-{
-	if (!lid || lid >= LID_UNICAST_END)
-		return;
-	node->lid = lid;
-	for (unsigned each = lid; each < MIN(lid + (1U << lmc), LID_UNICAST_END); each++)
-		fabric_set_lid(fabric, origin, (uint16_t)each, node);
-}
-
 static void learn_node_info(struct fabric *fabric, const struct destination *to, struct node *seen,
 			    const uint8_t *info)
 {
@@ -53,17 +43,23 @@ static void learn_node_info(struct fabric *fabric, const struct destination *to,
 		fabric_link(fabric_follow(fabric, to->origin, to->ports, to->hop_count - 1U),
 			    to->ports[to->hop_count - 1], node, info[NODE_INFO_LOCAL_PORT]);
 	else if (node && to->lid && node != seen)
-		set_lids(fabric, to->origin, node, to->lid, 0);
+		fabric_set_lids(fabric, to->origin, node, to->lid, 0);
 }
 
 static void learn_port_info(struct fabric *fabric, uint64_t origin, struct node *node, uint8_t port,
 			    const uint8_t *info)
 {
-	if (node->type == NODE_SWITCH && port)
-		node_port(node, port)->is_down = (info[PORT_INFO_STATE] & 0xf) == PORT_STATE_DOWN;
-	else if (node->type != NODE_UNKNOWN || !port)
-		set_lids(fabric, origin, node, load_be16(info + PORT_INFO_LID),
-			 info[PORT_INFO_LMC] & 7);
+	const bool is_down = (info[PORT_INFO_STATE] & 0xf) == PORT_STATE_DOWN;
+
+	if (node->type == NODE_SWITCH && port) {
+		struct node_port *known = node_port(node, port);
+
+		known->changes += known->is_down != is_down;
+		known->is_down = is_down;
+	} else if (node->type != NODE_UNKNOWN || !port) {
+		fabric_set_lids(fabric, origin, node, load_be16(info + PORT_INFO_LID),
+				info[PORT_INFO_LMC] & 7);
+	}
 }
 
 static void learn_from_smp(struct fabric *fabric, const struct destination *to, struct node *node,
@@ -77,7 +73,7 @@ static void learn_from_smp(struct fabric *fabric, const struct destination *to, 
 		learn_node_info(fabric, to, node, data);
 		break;
 	case SMP_NODE_DESCRIPTION:
-		memcpy(node->name, data, NODE_NAME_SIZE);
+		node_describe(node, data, NODE_NAME_SIZE);
 		break;
 	case SMP_PORT_INFO:
 		learn_port_info(fabric, to->origin, node, (uint8_t)modifier, data);
@@ -104,8 +100,8 @@ static void learn_node_records(struct fabric *fabric, uint64_t origin, const uin
 			whole ? identify(fabric, NULL, reply + at + NODE_RECORD_INFO) : NULL;
 
 		if (node) {
-			memcpy(node->name, reply + at + NODE_RECORD_DESCRIPTION, NODE_NAME_SIZE);
-			set_lids(fabric, origin, node, load_be16(reply + at), 0);
+			node_describe(node, reply + at + NODE_RECORD_DESCRIPTION, NODE_NAME_SIZE);
+			fabric_set_lids(fabric, origin, node, load_be16(reply + at), 0);
 		}
 	}
 }

@@ -8,8 +8,8 @@ struct destination destination_of_request(uint64_t origin, uint8_t origin_port, 
 
 	if (!mad_is_directed(mad)) {
 		destination.lid = lid < LID_UNICAST_END ? lid : 0;
-	} else if (mad_is_infiniband(mad) && size >= MAD_SIZE && smp_is_directed_all_the_way(mad) &&
-		   smp_hop_count(mad) <= SMP_HOPS_MAX) {
+	} else if (mad_is_infiniband(mad) && size > (size_t)SMP_INITIAL_PATH + smp_hop_count(mad) &&
+		   smp_is_directed_all_the_way(mad) && smp_hop_count(mad) <= SMP_HOPS_MAX) {
 		destination.is_directed = true;
 		destination.hop_count = smp_hop_count(mad);
 		destination.ports = mad + SMP_INITIAL_PATH + 1;
@@ -24,7 +24,7 @@ struct node *destination_node(struct fabric *fabric, const struct destination *d
 				     destination->hop_count);
 	return destination->lid ?
 		       fabric_node_of_lid(fabric, destination->origin, destination->lid) :
-		       NULL;
+		       node_resolve(destination->node);
 }
 
 static struct node *add_hop(struct route *route, struct node *from, uint8_t port)

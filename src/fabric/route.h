@@ -13,6 +13,7 @@ struct destination {
 	uint8_t hop_count;
 	uint16_t lid; /* zero if it is directed, or the peer is not known */
 	const uint8_t *ports;
+	struct node *node; /* of a peer that has neither a route nor a LID */
 };
 
 /* The ports point into the MAD. */

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "input/inputs.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/inotify.h>
@@ -12,7 +9,6 @@
 
 #include "base/fail.h"
 #include "store/chunk_file.h"
-#include "trace/salvage.h"
 
 enum {
 	WAIT_MS = 500,
@@ -20,50 +16,61 @@ enum {
 	ROTATION_WAIT_MS = 5000,
 };
 
-/* Returns NULL, or what is wrong. */
-static const char *open_input(struct input *input, const char *path)
+static bool add_input(struct inputs *inputs, const char *path)
 {
-	const bool is_stdin = !strcmp(path, "-");
-	const int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-	const char *problem = NULL;
-	struct stat state;
+	const char *problem = input_open(&inputs->files[inputs->count++], path);
 
-	if (fd < 0 || fstat(fd, &state))
-		return strerror(errno);
-	input->can_be_reread = !is_stdin && S_ISREG(state.st_mode);
-	input->inode = state.st_ino;
-	input->recording = salvage_open(path, fd, &problem);
-	return problem;
+	if (problem) {
+		complain("%s: %s", path, problem);
+		inputs_close(inputs);
+	}
+	return !problem;
+}
+
+static void make_room(struct inputs *inputs, size_t count)
+{
+	*inputs = (struct inputs){ .files = must_allocate(count, sizeof(*inputs->files)),
+				   .query = RECORDING_EVERYTHING };
 }
 
 bool inputs_open(struct inputs *inputs, char *const *paths, size_t count)
 {
-	*inputs = (struct inputs){ .files = must_allocate(count, sizeof(*inputs->files)),
-				   .query = RECORDING_EVERYTHING };
-	for (; inputs->count < count; inputs->count++) {
-		const char *path = inputs->files[inputs->count].path = paths[inputs->count];
-		const char *problem = open_input(&inputs->files[inputs->count], path);
-
-		if (problem) {
-			complain("%s: %s", path, problem);
-			inputs_close(inputs);
+	make_room(inputs, count);
+	for (size_t i = 0; i < count; i++)
+		if (!add_input(inputs, paths[i]))
 			return false;
-		}
+	return true;
+}
+
+bool inputs_reopen(struct inputs *again, const struct input *files, size_t count)
+{
+	make_room(again, count);
+	again->leaves_keys = true;
+	for (size_t i = 0; i < count; i++) {
+		if (!add_input(again, files[i].path))
+			return false;
+		again->files[i].clock_offset = files[i].clock_offset;
 	}
 	return true;
 }
 
 void inputs_adopt(struct inputs *inputs, struct recording *recording)
 {
-	*inputs = (struct inputs){ .files = must_allocate(1, sizeof(*inputs->files)), .count = 1 };
-	inputs->files->recording = recording;
+	make_room(inputs, 1);
+	inputs->files[inputs->count++] =
+		(struct input){ .kind = &recording_kind, .recording = recording };
+}
+
+static bool may_grow(const struct input *input)
+{
+	return input->recording && !input->stream->archive;
 }
 
 static void follow_input(const struct inputs *inputs, const struct input *input, const char *path)
 {
 	/* Without a watch, as over NFS, the wait's own time-out finds what is new. */
 	inotify_add_watch(inputs->changes, path, IN_MODIFY);
-	if (input->can_be_reread)
+	if (may_grow(input))
 		recording_follow(input->recording);
 }
 
@@ -77,37 +84,68 @@ void inputs_follow(struct inputs *inputs, void (*before_waiting)(void *context),
 		follow_input(inputs, input, input->path);
 }
 
-/* Ours is FILE.n by now, and the next is FILE.n-1. If it is gone, the next is the oldest left. */
-static bool find_successor(const struct input *input, char path[PATH_MAX])
+static bool is_at_age(const struct input *input, unsigned age, bool *exists)
 {
+	char path[PATH_MAX];
 	struct stat state;
-	unsigned age = 0;
 
-	while (rotated_path(input->path, age, path) && !stat(path, &state) &&
-	       state.st_ino != input->inode)
+	*exists = rotated_path(input->path, age, path) && !stat(path, &state);
+	return *exists && state.st_ino == input->stream->inode;
+}
+
+static bool open_at_age(const struct input *input, unsigned age, struct input *next,
+			char path[PATH_MAX])
+{
+	if (!rotated_path(input->path, age, path))
+		return false;
+	if (!input_open(next, path) && next->recording)
+		return true;
+	input_close(next);
+	return false;
+}
+
+/*
+ * Ours is FILE.n by now, and the next is FILE.n-1. They may be being renamed, the oldest first: so
+ * the one that was opened is the next only if ours is still in its place afterwards. If ours is
+ * deleted, the next is the oldest that is left.
+ */
+static bool open_successor(const struct input *input, struct input *next, char path[PATH_MAX])
+{
+	struct stat ours;
+	const bool is_deleted = fstat(input->stream->fd, &ours) || !ours.st_nlink;
+	unsigned age = 0;
+	bool exists;
+
+	while (!is_at_age(input, age, &exists) && exists)
 		age++;
-	if (age && access(path, F_OK))
+	if (!age || !(exists || is_deleted) || !open_at_age(input, age - 1, next, path))
+		return false;
+	if (is_deleted)
 		complain(
 			"%s: rotation has removed files that were not read yet, unless only one is kept",
 			input->path);
-	return age && rotated_path(input->path, age - 1, path);
+	if (is_deleted || is_at_age(input, age, &exists))
+		return true;
+	input_close(next);
+	return false;
 }
-
-static void report_gaps(const char *path, const struct recording_summary *summary);
 
 static bool go_on_in_successor(struct inputs *inputs, struct input *input)
 {
-	struct input next = *input;
+	struct input next;
 	char path[PATH_MAX];
 
-	for (int waited = 0; !find_successor(input, path) || open_input(&next, path);
-	     waited += 10) {
+	for (int waited = 0; !open_successor(input, &next, path); waited += 10) {
 		if (waited > ROTATION_WAIT_MS)
 			return false;
 		poll(NULL, 0, 10);
 	}
-	report_gaps(input->path, recording_summary(input->recording));
-	recording_close(input->recording);
+	input_report_gaps(input);
+	next.path = input->path;
+	next.clock_offset = input->clock_offset;
+	next.reader = input->reader;
+	input->reader = NULL;
+	input_close(input);
 	*input = next;
 	recording_select(input->recording, &inputs->query);
 	follow_input(inputs, input, path);
@@ -123,18 +161,18 @@ bool inputs_wait(struct inputs *inputs)
 		return false;
 	inputs->before_waiting(inputs->context);
 	FOREACH_INPUT(input, inputs) {
-		const struct recording_summary *summary = recording_summary(input->recording);
+		const struct recording_summary *summary =
+			may_grow(input) ? recording_summary(input->recording) : NULL;
 
-		growing |= input->can_be_reread && !summary->finished && !summary->error;
-		rotated |= input->can_be_reread && summary->rotated &&
-			   go_on_in_successor(inputs, input);
+		growing |= summary && !summary->finished && !summary->error;
+		rotated |= summary && summary->rotated && go_on_in_successor(inputs, input);
 	}
 	if (growing && !rotated &&
 	    poll(&(struct pollfd){ .fd = inputs->changes, .events = POLLIN }, 1, WAIT_MS) > 0)
 		while (read(inputs->changes, events, sizeof(events)) > 0)
 			;
 	FOREACH_INPUT(input, inputs)
-		if (input->can_be_reread)
+		if (may_grow(input))
 			recording_follow(input->recording);
 	inputs->current = NULL;
 	return growing || rotated;
@@ -145,7 +183,7 @@ void inputs_close(struct inputs *inputs)
 	if (inputs->following)
 		close(inputs->changes);
 	FOREACH_INPUT(input, inputs)
-		recording_close(input->recording);
+		input_close(input);
 	free(inputs->files);
 }
 
@@ -153,7 +191,8 @@ void inputs_select(struct inputs *inputs, const struct recording_query *query)
 {
 	inputs->query = *query;
 	FOREACH_INPUT(input, inputs)
-		recording_select(input->recording, query);
+		if (input->recording)
+			recording_select(input->recording, query);
 }
 
 const struct record *inputs_next(struct inputs *inputs)
@@ -173,22 +212,30 @@ const struct record *inputs_next(struct inputs *inputs)
 	return earliest->next;
 }
 
-bool inputs_can_be_reread(const struct inputs *inputs)
+bool inputs_are_recordings_on_one_clock(const struct inputs *inputs)
 {
 	FOREACH_INPUT(input, inputs)
-		if (!input->can_be_reread)
+		if (!input->recording || input->clock_offset)
 			return false;
 	return true;
 }
 
-const struct recording_summary *inputs_earliest(const struct inputs *inputs)
+bool inputs_can_be_reread(const struct inputs *inputs)
 {
-	const struct recording_summary *earliest = recording_summary(inputs->files->recording);
+	FOREACH_INPUT(input, inputs)
+		if (!input_can_be_reread(input))
+			return false;
+	return true;
+}
+
+int64_t inputs_start(const struct inputs *inputs, int32_t *utc_offset)
+{
+	const struct input *earliest = inputs->files;
 
 	FOREACH_INPUT(input, inputs)
-		if (recording_summary(input->recording)->first_time < earliest->first_time)
-			earliest = recording_summary(input->recording);
-	return earliest;
+		if (input_start(input, utc_offset) < input_start(earliest, utc_offset))
+			earliest = input;
+	return input_start(earliest, utc_offset);
 }
 
 uint64_t inputs_lost(const struct inputs *inputs)
@@ -196,38 +243,16 @@ uint64_t inputs_lost(const struct inputs *inputs)
 	uint64_t lost = 0;
 
 	FOREACH_INPUT(input, inputs)
-		lost += recording_lost(recording_summary(input->recording));
+		lost += input->recording ? recording_lost(recording_summary(input->recording)) :
+					   input->summary.malformed.count;
 	return lost;
-}
-
-static void report_gaps(const char *path, const struct recording_summary *summary)
-{
-	if (summary->error)
-		complain("%s: %s", path, strerror(summary->error));
-	if (summary->dropped)
-		complain("%s: %" PRIu64 " records were lost while recording", path,
-			 summary->dropped);
-	if (summary->damaged_bytes)
-		complain("%s: %s: skipped %" PRIu64 " bytes, the first at offset %" PRIu64
-			 "; every whole chunk was read",
-			 path, summary->finished ? "damaged" : "cut short or damaged",
-			 summary->damaged_bytes, summary->first_damage);
-	else if (!summary->finished)
-		complain(
-			"%s: the recording has no end: it is still being written, or was cut short",
-			path);
-	if (summary->destroyed)
-		complain("%s: at least %" PRIu64 " records were lost to damage", path,
-			 summary->destroyed);
 }
 
 bool inputs_report_gaps(const struct inputs *inputs)
 {
 	bool readable = true;
 
-	FOREACH_INPUT(input, inputs) {
-		report_gaps(input->path, recording_summary(input->recording));
-		readable &= !recording_summary(input->recording)->error;
-	}
+	FOREACH_INPUT(input, inputs)
+		readable &= input_report_gaps(input);
 	return readable;
 }

@@ -3,27 +3,23 @@
 #ifndef INPUT_INPUTS_H
 #define INPUT_INPUTS_H
 
-#include <sys/types.h>
-
-#include "store/recording.h"
-
-struct input {
-	const char *path;
-	struct recording *recording;
-	const struct record *next;
-	bool can_be_reread;
-	ino_t inode;
-};
+#include "input/input.h"
 
 struct inputs {
 	struct input *files;
 	size_t count;
 	struct input *current; /* the file of the record last returned */
 	struct recording_query query;
+	/* Keys in other tools' files are masked, unless this is set. */
+	bool leaves_keys;
 	bool following;
 	int changes; /* an inotify descriptor, while following */
 	void (*before_waiting)(void *context);
 	void *context;
+};
+
+enum {
+	INPUTS_MAX = 4096
 };
 
 #define FOREACH_INPUT(input, inputs)                                                               \
@@ -34,28 +30,32 @@ struct inputs {
 bool inputs_open(struct inputs *inputs, char *const *paths, size_t count);
 void inputs_close(struct inputs *inputs);
 
+/* The same files again, from their start, with the same clocks. */
+bool inputs_reopen(struct inputs *again, const struct input *files, size_t count);
+
 /* For one recording that is open already. */
 void inputs_adopt(struct inputs *inputs, struct recording *recording);
 
-/* Has inputs_wait() wait for files that are still being written, after calling `before_waiting`. */
+/* Has inputs_wait() wait for recordings that are being written, after calling `before_waiting`. */
 void inputs_follow(struct inputs *inputs, void (*before_waiting)(void *context), void *context);
 
 /*
- * After inputs_next() has given NULL: waits up to half a second for more. False if there will be
- * none: the files are not followed, or they are all finished.
+ * After the last record for now: waits up to half a second for more. False if there will be none:
+ * the files are not followed, or they are all finished.
  */
 bool inputs_wait(struct inputs *inputs);
 
 /* Before the first record. */
 void inputs_select(struct inputs *inputs, const struct recording_query *query);
 
-/* NULL at the end. The record is good until the next call. */
+/* For recordings alone. NULL at the end. The record is good until the next call. */
 const struct record *inputs_next(struct inputs *inputs);
 
+bool inputs_are_recordings_on_one_clock(const struct inputs *inputs);
 bool inputs_can_be_reread(const struct inputs *inputs);
 
 /* Of the file that starts first. */
-const struct recording_summary *inputs_earliest(const struct inputs *inputs);
+int64_t inputs_start(const struct inputs *inputs, int32_t *utc_offset);
 
 /* After the last record: how many are missing, for any reason. */
 uint64_t inputs_lost(const struct inputs *inputs);

@@ -58,6 +58,23 @@ static void mask_field(const struct mad_walk *walk, const struct mad_field *fiel
 		mask_key_bytes(masking->secret, masking->mad + start, (size_t)(end - start));
 }
 
+/* Omni-Path's layouts are not known, so all the data of whatever may hold a key is masked. */
+static void mask_omni_path(const uint32_t secret[4], uint8_t *mad, size_t size)
+{
+	/* Notice, PortInfo, SMInfo and Aggregate; Notice and the records of ports, SMs and
+	 * services. */
+	static const uint8_t keyed_smps[] = { 0x02, 0x15, 0x20, 0x80 },
+			     keyed_records[] = { 0x02, 0x12, 0x18, 0x31 };
+	const bool is_sa = mad_class(mad) == CLASS_SA;
+	const size_t data = is_sa ? SA_DATA : mad_is_directed(mad) ? 192 : 32;
+
+	if (is_sa && size > SA_KEY)
+		mask_key_bytes(secret, mad + SA_KEY, MIN(size - SA_KEY, 8));
+	if ((is_sa || mad_is_smp(mad)) && size > data && mad_attribute(mad) <= UINT8_MAX &&
+	    memchr(is_sa ? keyed_records : keyed_smps, mad_attribute(mad), sizeof(keyed_smps)))
+		mask_key_bytes(secret, mad + data, size - data);
+}
+
 void mask_mad_keys(const uint32_t secret[4], uint8_t *mad, size_t size)
 {
 	struct masking masking = { secret, mad };
@@ -73,6 +90,8 @@ void mask_mad_keys(const uint32_t secret[4], uint8_t *mad, size_t size)
 	const struct mad_records records = mad_find_records(mad, size);
 
 	mad_walk_header(&walk);
+	if (!mad_is_infiniband(mad))
+		mask_omni_path(secret, mad, size);
 	for (size_t i = 0; records.layout && i < records.count; i++)
 		mad_walk_record(&walk, &records, i);
 }

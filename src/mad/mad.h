@@ -9,12 +9,22 @@ enum {
 	MAD_HEADER_SIZE = 24,
 	MAD_SIZE = 256,
 	MAD_BASE_VERSION_IB = 1,
+	MAD_BASE_VERSION_OMNI_PATH = 0x80,
+	SMP_DR_SLID = 32,
 	SMP_DATA = 64,
 	SMP_DATA_SIZE = 64,
 	SMP_INITIAL_PATH = 128,
 	SMP_RETURN_PATH = 192,
 	SMP_HOPS_MAX = 63,
+	RMPP_TYPE = 25,
+	RMPP_FLAGS = 26,
+	RMPP_SEGMENT = 28,
+	RMPP_LENGTH = 32,
+	RMPP_HEADER_END = 36,
+	SA_KEY = 36,
+	SA_COMPONENT_MASK = 48,
 	SA_DATA = 56,
+	CM_SERVICE_ID = 32,
 	LID_UNICAST_END = 0xc000,
 	LID_PERMISSIVE = 0xffff,
 };
@@ -27,7 +37,28 @@ enum mad_class {
 	CLASS_DEVICE = 0x06,
 	CLASS_CM = 0x07,
 	CLASS_CONGESTION = 0x21,
+	CLASS_OUI_FIRST = 0x30,
+	CLASS_OUI_LAST = 0x4f,
 	CLASS_SMP_DIRECTED = 0x81,
+};
+
+/* A class, with what else decides the meaning of its attributes. */
+enum mad_family {
+	FAMILY_OMNI_PATH = 0x100,
+	FAMILY_OPENIB = 0x200,
+	FAMILY_PING = FAMILY_OPENIB | 0x32,
+	FAMILY_SYSSTAT = FAMILY_OPENIB | 0x33,
+	FAMILY_COUNT = 0x300,
+};
+
+enum {
+	OUI_OPENIB = 0x001405,
+	SA_STATUS_REQUEST_INVALID = 0x0200,
+	SA_STATUS_TOO_FEW_COMPONENTS = 0x0600,
+	RMPP_DATA = 1,
+	RMPP_ACTIVE = 0x1,
+	RMPP_FIRST = 0x2,
+	RMPP_LAST = 0x4,
 };
 
 enum mad_method {
@@ -35,20 +66,26 @@ enum mad_method {
 	METHOD_SET = 0x02,
 	METHOD_SEND = 0x03,
 	METHOD_TRAP = 0x05,
+	METHOD_REPORT = 0x06,
 	METHOD_TRAP_REPRESS = 0x07,
 	METHOD_RESPONSE = 0x80,
+	METHOD_GET_RESP = 0x81,
 	METHOD_GET_TABLE_RESP = 0x92,
 	METHOD_GET_MULTI_RESP = 0x94,
 };
 
 enum mad_attribute_id {
+	ATTRIBUTE_NOTICE = 0x02,
 	SMP_NODE_DESCRIPTION = 0x10,
 	SMP_NODE_INFO = 0x11,
 	SMP_PORT_INFO = 0x15,
 	SMP_LINEAR_FORWARDING = 0x19,
 	SMP_SM_INFO = 0x20,
 	SA_NODE_RECORD = 0x11,
+	SA_MEMBER_RECORD = 0x38,
+	CONGESTION_LOG = 0x13,
 	CM_REQ = 0x10,
+	CM_MRA = 0x11,
 	CM_REJ = 0x12,
 	CM_REP = 0x13,
 	CM_DREQ = 0x15,
@@ -57,6 +94,8 @@ enum mad_attribute_id {
 	CM_SIDR_REP = 0x18,
 	CM_LAP = 0x19,
 	CM_APR = 0x1a,
+	CM_SAP = 0x1b,
+	CM_SPR = 0x1c,
 };
 
 static inline uint8_t mad_class(const uint8_t *mad)
@@ -90,6 +129,18 @@ static inline bool mad_is_infiniband(const uint8_t *mad)
 	return mad[0] == MAD_BASE_VERSION_IB;
 }
 
+static inline uint16_t mad_family(const uint8_t *mad, size_t size)
+{
+	const uint16_t of_openib = FAMILY_OPENIB | mad_class(mad);
+
+	if (!mad_is_infiniband(mad))
+		return FAMILY_OMNI_PATH | mad_class(mad);
+	if ((of_openib == FAMILY_PING || of_openib == FAMILY_SYSSTAT) &&
+	    size >= RMPP_HEADER_END + 4 && load_be32(mad + RMPP_HEADER_END) == OUI_OPENIB)
+		return of_openib;
+	return mad_class(mad);
+}
+
 static inline bool mad_is_directed(const uint8_t *mad)
 {
 	return mad_class(mad) == CLASS_SMP_DIRECTED;
@@ -120,27 +171,72 @@ static inline uint8_t smp_hop_count(const uint8_t *mad)
 /* A route may also begin or end with a part that is routed by LID (IBA 14.2.2). */
 static inline bool smp_is_directed_all_the_way(const uint8_t *mad)
 {
-	return load_be16(mad + 32) == LID_PERMISSIVE && load_be16(mad + 34) == LID_PERMISSIVE;
+	return load_be32(mad + SMP_DR_SLID) == UINT32_MAX;
 }
 
 /* Whether it is part of a transfer in several packets (IBA 13.6.2). */
 static inline bool mad_is_rmpp(const uint8_t *mad, size_t size)
 {
 	const uint8_t class = mad_class(mad);
-	const bool may_be =
-		class == CLASS_SA || class == CLASS_DEVICE || (class >= 0x30 && class <= 0x4f);
+	const bool may_be = class == CLASS_SA || class == CLASS_DEVICE ||
+			    (class >= CLASS_OUI_FIRST && class <= CLASS_OUI_LAST);
 
-	return may_be && size >= 36 && mad[26] & 1;
+	return may_be && size >= RMPP_HEADER_END && mad[RMPP_FLAGS] & RMPP_ACTIVE;
 }
 
 static inline bool rmpp_is_data(const uint8_t *mad)
 {
-	return mad[25] <= 1;
+	return mad[RMPP_TYPE] <= RMPP_DATA;
 }
 
 static inline uint32_t rmpp_segment(const uint8_t *mad)
 {
-	return load_be32(mad + 28);
+	return load_be32(mad + RMPP_SEGMENT);
+}
+
+/* These are answered by the node's firmware, whatever its host is doing. */
+static inline bool mad_is_for_firmware(const uint8_t *mad)
+{
+	if (!mad_is_smp(mad))
+		return mad_class(mad) == CLASS_PERF;
+	return mad_attribute(mad) != SMP_SM_INFO && mad_attribute(mad) != ATTRIBUTE_NOTICE;
+}
+
+/* Whether its low bytes are an IP protocol and a port (IBA annex A11). */
+static inline bool service_is_ip(uint64_t service)
+{
+	return service >> 24 == 1;
+}
+
+/* Of a REQ or a SIDR_REQ; else zero. */
+static inline uint64_t cm_service(const uint8_t *mad, size_t size)
+{
+	return size >= CM_SERVICE_ID + 8 && mad_class(mad) == CLASS_CM &&
+			       (mad_attribute(mad) == CM_REQ || mad_attribute(mad) == CM_SIDR_REQ) ?
+		       load_be64(mad + CM_SERVICE_ID) :
+		       0;
+}
+
+/* Of a REJ, or the status within a SIDR_REP or an APR; else zero. */
+static inline uint16_t cm_reason(const uint8_t *mad, size_t size)
+{
+	if (size < MAD_HEADER_SIZE + 12)
+		return 0;
+	switch (mad_attribute(mad)) {
+	case CM_REJ:
+		return load_be16(mad + MAD_HEADER_SIZE + 10);
+	case CM_SIDR_REP:
+		return mad[MAD_HEADER_SIZE + 4];
+	case CM_APR:
+		return mad[MAD_HEADER_SIZE + 9];
+	default:
+		return 0;
+	}
+}
+
+static inline bool cm_is_refusal(const uint8_t *mad, size_t size)
+{
+	return mad_class(mad) == CLASS_CM && (mad_attribute(mad) == CM_REJ || cm_reason(mad, size));
 }
 
 #endif

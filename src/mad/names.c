@@ -39,8 +39,12 @@ static const char *name_or_number(const char *name, unsigned number, int digits,
 	return spare->text;
 }
 
-const char *mad_class_name(uint8_t class, struct spare_name *spare)
+const char *mad_class_name(uint16_t family, struct spare_name *spare)
 {
+	const uint8_t class = (uint8_t)family;
+
+	if (family & FAMILY_OPENIB)
+		return family == FAMILY_PING ? "ibping" : "ibsysstat";
 	/* libibumad misspells this one. */
 	return name_or_number(class == CLASS_CONGESTION ? "CongestionMgt" : umad_class_str(class),
 			      class, 2, spare);
@@ -58,9 +62,9 @@ const char *mad_method_name(uint8_t class, uint8_t method, struct spare_name *sp
 	return name_or_number(umad_method_str(class, method), method, 2, spare);
 }
 
-const char *mad_attribute_name(uint8_t class, uint16_t attribute, struct spare_name *spare)
+const char *mad_attribute_name(uint16_t family, uint16_t attribute, struct spare_name *spare)
 {
-	const struct mad_attribute *known = mad_find_attribute(class, attribute);
+	const struct mad_attribute *known = mad_find_attribute(family, attribute);
 
 	return name_or_number(known ? known->name : NULL, attribute, 4, spare);
 }
@@ -73,24 +77,38 @@ const char *mad_status_name(uint8_t class, uint16_t status)
 						  "Class-specific error";
 }
 
-bool mad_class_is_called(uint8_t class, const char *name)
+bool mad_class_is_called(uint16_t family, const char *name)
 {
-	const struct familiar_class *familiar = find_familiar(class);
+	const struct familiar_class *familiar = find_familiar((uint8_t)family);
 	struct spare_name spare;
 
-	return !strcasecmp(name, mad_class_name(class, &spare)) ||
+	return !strcasecmp(name, mad_class_name(family, &spare)) ||
 	       (familiar && !strcasecmp(name, familiar->alias));
+}
+
+static const struct mad_attribute *find_called(uint16_t family, const char *name, size_t size)
+{
+	const struct mad_attribute *lists[] = { mad_class_layout(family)->attributes,
+						common_attributes };
+
+	FOREACH(list, lists)
+		for (const struct mad_attribute *at = *list; at->name; at++)
+			if (!strncasecmp(at->name, name, size) && !at->name[size])
+				return at;
+	return NULL;
+}
+
+uint16_t mad_attribute_called(uint16_t family, const char *name, size_t size)
+{
+	const struct mad_attribute *found = find_called(family, name, size);
+
+	return found ? found->id : 0;
 }
 
 bool mad_attribute_name_exists(const char *name)
 {
-	for (unsigned class = 0; class <= UINT8_MAX; class ++)
-		for (const struct mad_attribute *at = mad_class_layout((uint8_t) class)->attributes;
-		     at->name; at++)
-			if (!strcasecmp(at->name, name))
-				return true;
-	for (const struct mad_attribute *at = common_attributes; at->name; at++)
-		if (!strcasecmp(at->name, name))
+	for (unsigned family = 0; family < FAMILY_COUNT; family++)
+		if (find_called((uint16_t)family, name, strlen(name)))
 			return true;
 	return false;
 }

@@ -12,15 +12,16 @@ static struct mad_part connection_part(const uint8_t *mad)
 	case CM_DREQ:
 	case CM_SIDR_REQ:
 	case CM_LAP:
+	case CM_SAP:
 		return (struct mad_part){ ROLE_REQUEST, local_id };
 	case CM_REP:
 	case CM_DREP:
+	case CM_REJ:
 	case CM_APR:
+	case CM_SPR:
 		return (struct mad_part){ ROLE_REPLY, remote_id };
 	case CM_SIDR_REP:
 		return (struct mad_part){ ROLE_REPLY, local_id };
-	case CM_REJ:
-		return (struct mad_part){ ROLE_REFUSAL, remote_id };
 	default:
 		return (struct mad_part){ ROLE_ONE_WAY, local_id };
 	}
@@ -41,4 +42,11 @@ struct mad_part mad_part_of(const uint8_t *mad, size_t size)
 		 mad_class(mad) != CLASS_CM)
 		part.role = ROLE_ONE_WAY;
 	return part;
+}
+
+bool mad_goes_to_asker(const uint8_t *mad, size_t size)
+{
+	if (mad_class(mad) == CLASS_CM)
+		return mad_part_of(mad, size).role == ROLE_REPLY;
+	return mad_is_response(mad);
 }

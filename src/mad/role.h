@@ -8,7 +8,6 @@
 enum mad_role {
 	ROLE_REQUEST,
 	ROLE_REPLY,
-	ROLE_REFUSAL, /* the connection manager's REJ */
 	ROLE_ONE_WAY,
 	ROLE_TRANSPORT, /* an RMPP acknowledgement, or a segment after the first */
 };
@@ -19,5 +18,8 @@ struct mad_part {
 };
 
 struct mad_part mad_part_of(const uint8_t *mad, size_t size);
+
+/* Whether it travels to the one who asked. An RMPP acknowledgement is taken by its method. */
+bool mad_goes_to_asker(const uint8_t *mad, size_t size);
 
 #endif

@@ -5,22 +5,23 @@
 
 /* clang-format off */
 
-static const struct mad_layout lid_header = LAYOUT(HEX("Status", 32, 16), KEY("M_Key", 192, 64));
+static const struct mad_layout lid_header = LAYOUT(STATUS, KEY("M_Key", 192, 64));
 
 static const struct mad_layout directed_header = LAYOUT(
-	DEC("D", 32, 1), HEX("Status", 33, 15), DEC("HopPointer", 48, 8), DEC("HopCount", 56, 8),
+	DEC("D", 32, 1), WORDS("Status", 33, 15, MEANS_STATUS), DEC("HopPointer", 48, 8),
+	DEC("HopCount", 56, 8),
 	KEY("M_Key", 192, 64), DEC("DrSLID", 256, 16), DEC("DrDLID", 272, 16),
-	{ "InitialPath", SMP_INITIAL_PATH * 8, 512, MAD_PATH, 0, NULL, NULL },
-	{ "ReturnPath", SMP_RETURN_PATH * 8, 512, MAD_PATH, 0, NULL, NULL });
+	FIELD("InitialPath", SMP_INITIAL_PATH * 8, 512, .kind = MAD_PATH),
+	FIELD("ReturnPath", SMP_RETURN_PATH * 8, 512, .kind = MAD_PATH));
 
 const struct mad_layout node_description = LAYOUT(TEXT("NodeString", 0, 64));
 
-static const struct mt_name node_types[] = {
+const struct mt_name node_type_names[] = {
 	{ 1, "channel adapter" }, { 2, "switch" }, { 3, "router" }, { 0, NULL },
 };
 
 const struct mad_layout node_info = LAYOUT(
-	DEC("BaseVersion", 0, 8), DEC("ClassVersion", 8, 8), ENUM("NodeType", 16, 8, node_types),
+	DEC("BaseVersion", 0, 8), DEC("ClassVersion", 8, 8), ENUM("NodeType", 16, 8, node_type_names),
 	DEC("NumPorts", 24, 8), GUID("SystemImageGUID", 32), GUID("NodeGUID", 96),
 	GUID("PortGUID", 160), DEC("PartitionCap", 224, 16), HEX("DeviceID", 240, 16),
 	HEX("Revision", 256, 32), DEC("LocalPortNum", 288, 8), HEX("VendorID", 296, 24));
@@ -59,9 +60,28 @@ const struct mt_name mtu_names[] = {
 	{ 5, "4096 bytes" }, { 0, NULL },
 };
 
+const struct mt_name capability_names[] = {
+	{ 1U << 1, "SM" }, { 1U << 2, "Notice" }, { 1U << 3, "Trap" }, { 1U << 4, "OptionalIPD" },
+	{ 1U << 5, "AutoMigration" }, { 1U << 6, "SLMapping" }, { 1U << 7, "MKeyNVRAM" },
+	{ 1U << 8, "PKeyNVRAM" }, { 1U << 9, "LEDInfo" }, { 1U << 10, "SMDisabled" },
+	{ 1U << 11, "SystemImageGUID" }, { 1U << 12, "PKeySwitchExternalPortTrap" },
+	{ 1U << 13, "CableInfo" }, { 1U << 14, "ExtendedSpeeds" }, { 1U << 15, "CapabilityMask2" },
+	{ 1U << 16, "CM" }, { 1U << 17, "SNMPTunneling" }, { 1U << 18, "Reinit" },
+	{ 1U << 19, "DeviceManagement" }, { 1U << 20, "VendorClass" }, { 1U << 21, "DRNotice" },
+	{ 1U << 22, "CapabilityMaskNotice" }, { 1U << 23, "BootManagement" },
+	{ 1U << 24, "LinkRoundTripLatency" }, { 1U << 25, "ClientReregistration" },
+	{ 1U << 26, "OtherLocalChangesNotice" }, { 1U << 27, "LinkSpeedWidthPairsTable" },
+	{ 1U << 28, "VendorSpecificMadsTable" }, { 1U << 29, "McastPKeyTrapSuppression" },
+	{ 1U << 30, "MulticastFDBTop" }, { 1U << 31, "HierarchyInfo" }, { 0, NULL },
+};
+
+/* These came later, into a gap that has one bit of the component mask. */
+#define LATE(name, offset, bits) FIELD(name, offset, bits, .kind = MAD_HEX, .extra_components = -1)
+
 const struct mad_layout port_info = LAYOUT(
 	KEY("M_Key", 0, 64), HEX("GIDPrefix", 64, 64), DEC("LID", 128, 16),
-	DEC("MasterSMLID", 144, 16), HEX("CapabilityMask", 160, 32), HEX("DiagCode", 192, 16),
+	DEC("MasterSMLID", 144, 16), FLAGS("CapabilityMask", 160, 32, capability_names),
+	HEX("DiagCode", 192, 16),
 	DEC("M_KeyLeasePeriod", 208, 16), DEC("LocalPortNum", 224, 8),
 	HEX("LinkWidthEnabled", 232, 8), HEX("LinkWidthSupported", 240, 8),
 	ENUM("LinkWidthActive", 248, 8, widths), HEX("LinkSpeedSupported", 256, 4),
@@ -79,15 +99,20 @@ const struct mad_layout port_info = LAYOUT(
 	DEC("ClientReregister", 408, 1), DEC("MulticastPKeyTrapSuppressionEnabled", 409, 2),
 	DEC("SubnetTimeOut", 411, 5), DEC("RespTimeValue", 419, 5), DEC("LocalPhyErrors", 424, 4),
 	DEC("OverrunErrors", 428, 4), DEC("MaxCreditHint", 432, 16),
+	LATE("LinkSpeedExtActive2", 449, 2), LATE("LinkSpeedExtSupported2", 451, 2),
+	LATE("LinkSpeedExtEnabled2", 453, 3),
 	DEC("LinkRoundTripLatency", 456, 24), HEX("CapabilityMask2", 480, 16),
 	ENUM("LinkSpeedExtActive", 496, 4, extended_speeds), HEX("LinkSpeedExtSupported", 500, 4),
 	HEX("LinkSpeedExtEnabled", 507, 5));
 
 const struct mad_layout pkey_table = LAYOUT(LIST("P_Key", 0, 16, MAD_HEX, 32));
 const struct mad_layout sl_to_vl = LAYOUT(LIST("VL", 0, 4, MAD_DECIMAL, 16));
-const struct mad_layout vl_arbitration = LAYOUT(LIST("VLAndWeight", 0, 16, MAD_HEX, 32));
+const struct mad_layout vl_arbitration = LAYOUT(
+	COLUMN("VL", 4, 4, MAD_DECIMAL, 32, 16), COLUMN("Weight", 8, 8, MAD_DECIMAL, 32, 16));
 const struct mad_layout linear_forwarding = LAYOUT(LIST("Port", 0, 8, MAD_DECIMAL, 64));
-static const struct mad_layout random_forwarding = LAYOUT(LIST("LIDAndPort", 0, 32, MAD_HEX, 16));
+const struct mad_layout random_forwarding = LAYOUT(
+	COLUMN("EntryLID", 0, 16, MAD_DECIMAL, 16, 32), COLUMN("Valid", 16, 1, MAD_DECIMAL, 16, 32),
+	COLUMN("LMC", 17, 3, MAD_DECIMAL, 16, 32), COLUMN("Port", 24, 8, MAD_DECIMAL, 16, 32));
 const struct mad_layout multicast_forwarding = LAYOUT(LIST("PortMask", 0, 16, MAD_HEX, 32));
 
 static const struct mt_name sm_states[] = {
@@ -97,6 +122,17 @@ static const struct mt_name sm_states[] = {
 const struct mad_layout sm_info = LAYOUT(
 	GUID("GUID", 0), KEY("SM_Key", 64, 64), DEC("ActCount", 128, 32), DEC("Priority", 160, 4),
 	ENUM("SMState", 164, 4, sm_states));
+
+static const struct mad_layout speed_width_pairs = LAYOUT(
+	DEC("NumTables", 0, 8), BYTES("PortMask", 8, 32), HEX("SpeedTwoFive", 264, 8),
+	HEX("SpeedFive", 272, 8), HEX("SpeedTen", 280, 8));
+
+const struct mad_layout port_info_extended = LAYOUT(
+	HEX("CapabilityMask", 0, 32), HEX("FECModeActive", 32, 16), HEX("FDRFECModeSupported", 48, 16),
+	HEX("FDRFECModeEnabled", 64, 16), HEX("EDRFECModeSupported", 80, 16),
+	HEX("EDRFECModeEnabled", 96, 16), HEX("HDRFECModeSupported", 112, 16),
+	HEX("HDRFECModeEnabled", 128, 16), HEX("NDRFECModeSupported", 144, 16),
+	HEX("NDRFECModeEnabled", 160, 16));
 
 static const struct mad_layout vendor_diag = LAYOUT(
 	DEC("NextIndex", 0, 16), BYTES("DiagData", 16, 62));
@@ -117,14 +153,14 @@ static const struct mad_attribute attributes[] = {
 	{ 0x18, "VLArbitrationTable", &vl_arbitration },
 	{ 0x1a, "RandomForwardingTable", &random_forwarding },
 	{ 0x1b, "MulticastForwardingTable", &multicast_forwarding },
-	{ 0x1c, "LinkSpeedWidthPairsTable", NULL },
+	{ 0x1c, "LinkSpeedWidthPairsTable", &speed_width_pairs },
 	{ 0x1d, "VendorSpecificMadsTable", NULL },
 	{ 0x1e, "HierarchyInfo", NULL },
 	{ SMP_SM_INFO, "SMInfo", &sm_info },
 	{ 0x30, "VendorDiag", &vendor_diag },
 	{ 0x31, "LedInfo", &led_info },
 	{ 0x32, "CableInfo", NULL },
-	{ 0x33, "PortInfoExtended", NULL },
+	{ 0x33, "PortInfoExtended", &port_info_extended },
 	{ 0xff90, "MlnxExtendedPortInfo", &mellanox_port_info },
 	{ 0 },
 };

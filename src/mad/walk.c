@@ -3,8 +3,8 @@
 
 enum {
 	SA_ATTRIBUTE_OFFSET = 44,
-	NOTICE_HEAD_BITS = 80,
-	OPA_KEYED_SIZE = 32,
+	/* It begins in the part of the header that is kept for it. */
+	CONGESTION_LOG_DATA = 32,
 };
 
 static bool is_table(const uint8_t *mad, size_t size)
@@ -16,13 +16,13 @@ static bool is_table(const uint8_t *mad, size_t size)
 
 struct mad_records mad_find_records(const uint8_t *mad, size_t size)
 {
-	const struct mad_attribute *attribute =
-		mad_find_attribute(mad_class(mad), mad_attribute(mad));
-	const size_t offset = mad_is_infiniband(mad) ?
-				      mad_class_layout(mad_class(mad))->data_offset :
-				      OPA_KEYED_SIZE;
+	const uint16_t family = mad_family(mad, size);
+	const struct mad_attribute *attribute = mad_find_attribute(family, mad_attribute(mad));
+	const size_t offset = family == CLASS_CONGESTION && mad_attribute(mad) == CONGESTION_LOG ?
+				      CONGESTION_LOG_DATA :
+				      mad_class_layout(family)->data_offset;
 	struct mad_records records = {
-		.layout = attribute && mad_is_infiniband(mad) ? attribute->layout : NULL,
+		.layout = attribute ? attribute->layout : NULL,
 		.data_offset = offset,
 		.first = (ptrdiff_t)offset,
 		.count = size > offset,
@@ -42,8 +42,9 @@ struct mad_records mad_find_records(const uint8_t *mad, size_t size)
 
 bool mad_walk_holds(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit)
 {
-	return bit >= walk->first_bit &&
-	       (size_t)bit + field->bits * (size_t)MAX(field->count, 1) <= walk->size * 8;
+	const size_t last = field->stride * (MAX(field->count, 1U) - 1);
+
+	return bit >= walk->first_bit && (size_t)bit + last + field->bits <= walk->size * 8;
 }
 
 static const struct mad_layout *inner_layout(const struct mad_walk *walk,
@@ -51,10 +52,9 @@ static const struct mad_layout *inner_layout(const struct mad_walk *walk,
 {
 	if (field->kind == MAD_NESTED)
 		return field->layout;
-	if (field->kind == MAD_DETAILS && bit - NOTICE_HEAD_BITS >= walk->first_bit &&
+	if (field->kind == MAD_VARIANT && bit - field->offset >= walk->first_bit &&
 	    (size_t)bit <= walk->size * 8)
-		return notice_details(mad_class(walk->mad),
-				      walk->mad + (bit - NOTICE_HEAD_BITS) / 8);
+		return field->choose(walk->mad, walk->mad + (bit - field->offset) / 8);
 	return NULL;
 }
 
@@ -78,18 +78,10 @@ static void walk_layout(const struct mad_walk *walk, const struct mad_layout *la
 
 void mad_walk_header(struct mad_walk *walk)
 {
-	const uint8_t class = mad_class(walk->mad);
-
 	walk->first_bit = 0;
 	if (!walk->keys_only)
 		walk_layout(walk, &common_header, 0);
-	/* An Omni-Path SMP has its route elsewhere, but its M_Key in the same place. */
-	walk_layout(walk,
-		    mad_class_layout(mad_is_smp(walk->mad) && !mad_is_infiniband(walk->mad) ?
-					     CLASS_SMP_LID :
-					     class)
-			    ->header,
-		    0);
+	walk_layout(walk, mad_class_layout(mad_family(walk->mad, walk->size))->header, 0);
 }
 
 void mad_walk_record(struct mad_walk *walk, const struct mad_records *records, size_t index)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "output/foreign_view.h"
 #include "output/json.h"
 #include "output/units.h"
 
@@ -99,7 +100,7 @@ static void add_note_text(struct buffer *out, const struct recording *recording,
 		add_escaped(out, recording_note(recording, note->key));
 }
 
-void add_info_text(struct buffer *out, const struct input *input)
+static void add_recording_text(struct buffer *out, const struct input *input)
 {
 	const struct recording_summary *summary = recording_summary(input->recording);
 	const int zone = abs(summary->utc_offset) / 60;
@@ -127,15 +128,12 @@ void add_info_text(struct buffer *out, const struct input *input)
 	FOREACH(note, notes)
 		if (recording_note(input->recording, note->key))
 			add_note_text(out, input->recording, note);
-	buffer_add_char(out, '\n');
 }
 
-void add_info_json(struct buffer *out, const struct input *input)
+static void add_recording_json(struct buffer *out, const struct input *input)
 {
 	const struct recording_summary *summary = recording_summary(input->recording);
 
-	json_open(out, NULL, '{');
-	json_string(out, "file", input->path);
 	json_unsigned(out, "version", summary->version);
 	json_unsigned(out, "bytes", summary->bytes);
 	json_unsigned(out, "chunks", summary->chunks);
@@ -159,5 +157,26 @@ void add_info_json(struct buffer *out, const struct input *input)
 		else
 			json_if_known(out, note->key, number_note(input->recording, note->key));
 	}
+}
+
+void add_info_text(struct buffer *out, const struct input *input)
+{
+	const size_t start = out->size;
+
+	if (input->recording) {
+		add_recording_text(out, input);
+	} else {
+		describe_foreign(out, input);
+		escape_from(out, start, ESCAPE_LINE);
+	}
+	buffer_add_char(out, '\n');
+}
+
+void add_info_json(struct buffer *out, const struct input *input)
+{
+	json_open(out, NULL, '{');
+	json_string(out, "file", input->path);
+	json_string(out, "kind", input->kind->name);
+	(input->recording ? add_recording_json : add_foreign_json)(out, input);
 	buffer_add_text(out, "}\n");
 }

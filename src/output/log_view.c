@@ -147,3 +147,32 @@ void add_log_json(struct buffer *out, const struct record *record)
 	}
 	buffer_add_text(out, "}\n");
 }
+
+void add_entry_text(struct buffer *out, const struct log_entry *entry)
+{
+	if (!entry->is_from_tool) {
+		add_time(out, entry->time, entry->utc_offset, TIME_OPENSM);
+		buffer_printf(out, " [%04X] 0x%02x -> ", entry->thread, entry->level);
+	}
+	buffer_add(out, entry->text, entry->size);
+}
+
+void add_entry_json(struct buffer *out, const struct log_entry *entry)
+{
+	json_open(out, NULL, '{');
+	if (entry->is_from_tool)
+		json_null(out, "time");
+	else
+		json_time(out, "time", entry->time);
+	json_if_known(out, "pid",
+		      entry->is_from_tool && entry->thread ? (int64_t)entry->thread : -1);
+	json_if_known(out, "thread", entry->is_from_tool ? -1 : (int64_t)entry->thread);
+	json_string(out, "level", level_name(entry->level));
+
+	const size_t start = json_begin_string(out, "message");
+
+	buffer_add(out, entry->text, entry->size);
+	drop_final_newline(out, start);
+	json_end_string(out, start);
+	buffer_add_text(out, "}\n");
+}

@@ -2,8 +2,8 @@
 #include "output/mad_fields.h"
 
 #include "mad/walk.h"
+#include "mad/words.h"
 #include "output/json.h"
-#include "store/record.h"
 
 enum {
 	NAME_WIDTH = 30,
@@ -23,7 +23,7 @@ static bool is_number(const struct mad_field *field)
 static uint64_t element(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit,
 			size_t index)
 {
-	return mad_bits(walk->mad, (size_t)bit + index * field->bits, field->bits);
+	return mad_bits(walk->mad, (size_t)bit + index * field->stride, field->bits);
 }
 
 /* Of a field that is no number. */
@@ -33,7 +33,9 @@ static void add_bytes(struct buffer *out, const struct mad_walk *walk,
 	const uint8_t *at = walk->mad + bit / 8;
 	const size_t size = field->bits / 8;
 
-	if (field->kind == MAD_GID) {
+	if (field->kind == MAD_IP && !load_be64(at) && !load_be32(at + 8)) {
+		buffer_printf(out, "%u.%u.%u.%u", at[12], at[13], at[14], at[15]);
+	} else if (field->kind == MAD_GID || field->kind == MAD_IP) {
 		buffer_add_gid(out, at);
 	} else if (field->kind == MAD_TEXT) {
 		buffer_add(out, at, strnlen((const char *)at, size));
@@ -45,18 +47,36 @@ static void add_bytes(struct buffer *out, const struct mad_walk *walk,
 	}
 }
 
-static void add_number_text(struct buffer *out, const struct mad_field *field, uint64_t value)
+static bool has_words(const struct mad_field *field)
 {
-	const char *name = name_of_value(field->names, value);
+	return field->names || field->meaning;
+}
 
+/* Closes what was opened at `start`; or takes it back, if no words follow it. */
+static void add_words(struct buffer *out, size_t start, const struct mad_walk *walk,
+		      const struct mad_field *field, uint64_t value, char closing)
+{
+	const size_t opened = out->size;
+
+	mad_add_meaning(out, walk->mad, field, value);
+	if (out->size > opened)
+		buffer_add_char(out, closing);
+	else
+		out->size = start;
+}
+
+static void add_number_text(struct buffer *out, const struct mad_walk *walk,
+			    const struct mad_field *field, uint64_t value)
+{
 	if (field->kind == MAD_HEX)
 		buffer_add_hex(out, value, howmany(field->bits, 4U));
 	else
 		buffer_add_decimal(out, value);
-	if (name) {
+	if (has_words(field)) {
+		const size_t start = out->size;
+
 		buffer_add_text(out, " (");
-		buffer_add_text(out, name);
-		buffer_add_char(out, ')');
+		add_words(out, start, walk, field, value, ')');
 	}
 }
 
@@ -75,7 +95,7 @@ static void print_text(const struct mad_walk *walk, const struct mad_field *fiel
 
 	for (size_t i = 0; is_number(field) && i < MAX(field->count, 1U); i++) {
 		buffer_fill(out, ' ', i > 0);
-		add_number_text(out, field, element(walk, field, bit, i));
+		add_number_text(out, walk, field, element(walk, field, bit, i));
 	}
 	if (!is_number(field)) {
 		add_bytes(out, walk, field, bit);
@@ -119,7 +139,7 @@ void add_mad_text(struct buffer *out, const uint8_t *mad, size_t size, size_t in
 static void add_number_json(struct buffer *out, const char *key, const struct mad_field *field,
 			    uint64_t value)
 {
-	if (field->bits > 32)
+	if (field->bits > 32 && field->kind == MAD_HEX)
 		json_identifier(out, key, value);
 	else
 		json_unsigned(out, key, value);
@@ -143,6 +163,14 @@ static void print_json(const struct mad_walk *walk, const struct mad_field *fiel
 		json_close(out, ']');
 	} else {
 		add_number_json(out, field->name, field, element(walk, field, bit, 0));
+	}
+	if (has_words(field)) {
+		const size_t start = out->size;
+
+		buffer_add_text(out, ",\"");
+		buffer_add_text(out, field->name);
+		buffer_add_text(out, "Text\":\"");
+		add_words(out, start, walk, field, element(walk, field, bit, 0), '"');
 	}
 }
 

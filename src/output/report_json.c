@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <inttypes.h>
+
 #include "mad/names.h"
+#include "output/foreign_view.h"
 #include "output/json.h"
 #include "output/nodes.h"
 #include "output/report_view.h"
@@ -66,7 +69,7 @@ static void name_class(struct buffer *out, const struct group *group)
 {
 	struct spare_name spare;
 
-	json_string(out, "class", mad_class_name(group->class, &spare));
+	json_string(out, "class", mad_class_name(group->family, &spare));
 }
 
 static void name_attribute(struct buffer *out, const struct group *group)
@@ -74,7 +77,7 @@ static void name_attribute(struct buffer *out, const struct group *group)
 	struct spare_name spare;
 
 	name_class(out, group);
-	json_string(out, "attribute", mad_attribute_name(group->class, group->attribute, &spare));
+	json_string(out, "attribute", mad_attribute_name(group->family, group->attribute, &spare));
 }
 
 static void name_node(struct buffer *out, const struct group *group)
@@ -109,9 +112,39 @@ static void add_setup_failure(struct buffer *out, const struct setup_failure *fa
 	json_unsigned(out, "port", seen->local.port);
 	json_string(out, "link_layer", seen->link_layer);
 	json_unsigned(out, "errno", (unsigned)seen->error);
-	json_string(out, "error", strerror(seen->error));
+	json_string(out, "error", seen->error ? strerror(seen->error) : NULL);
 	json_unsigned(out, "count", failure->count);
 	json_close(out, '}');
+}
+
+static void add_file(struct buffer *out, const struct input *input)
+{
+	json_open(out, NULL, '{');
+	json_string(out, "file", input->path);
+	json_string(out, "kind", input->kind->name);
+	json_key(out, "clock_offset_ns");
+	buffer_printf(out, "%" PRId64, input->clock_offset);
+	json_unsigned(out, "shared_exchanges", input->shared_exchanges);
+	if (!input->recording)
+		add_foreign_json(out, input);
+	json_close(out, '}');
+}
+
+static void add_sources(struct buffer *out, const struct diagnosis *diagnosis,
+			const struct inputs *inputs)
+{
+	struct buffer text = { 0 };
+
+	json_open(out, "caveats", '[');
+	for (size_t i = 0; add_caveat(&text, diagnosis, inputs, i); i++, text.size = 0)
+		if (text.size)
+			json_string(out, NULL, buffer_text(&text));
+	json_close(out, ']');
+	json_open(out, "files", '[');
+	FOREACH_INPUT(input, inputs)
+		add_file(out, input);
+	json_close(out, ']');
+	buffer_free(&text);
 }
 
 void add_report_json(struct buffer *out, const struct diagnosis *diagnosis,
@@ -134,5 +167,6 @@ void add_report_json(struct buffer *out, const struct diagnosis *diagnosis,
 	add_groups(out, "classes", &statistics->classes, name_class);
 	add_groups(out, "attributes", &statistics->attributes, name_attribute);
 	add_groups(out, "nodes", &statistics->nodes, name_node);
+	add_sources(out, diagnosis, inputs);
 	buffer_add_text(out, "}\n");
 }

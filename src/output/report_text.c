@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "mad/names.h"
 #include "output/escape.h"
+#include "output/foreign_view.h"
 #include "output/info_view.h"
 #include "output/nodes.h"
 #include "output/report_view.h"
@@ -128,42 +130,21 @@ static void add_totals(struct buffer *text, const struct statistics *statistics)
 	buffer_add_char(text, '.');
 }
 
-static void add_setup_failure(struct buffer *text, const struct setup_failure *failure)
-{
-	const struct observation *seen = &failure->first;
-	struct spare_name spare;
-
-	if (seen->kind == OBSERVED_OPEN_FAILED)
-		buffer_add_text(text, "Could not open ");
-	else
-		buffer_printf(text, "Registration for class %s (0x%02x) failed on ",
-			      mad_class_name(seen->mgmt_class, &spare), seen->mgmt_class);
-	buffer_printf(text, "%s port %u",
-		      seen->local.device[0] ? seen->local.device : "the default device,",
-		      seen->local.port);
-	if (seen->link_layer[0])
-		buffer_printf(text, " (%s)", seen->link_layer);
-	buffer_printf(text, ": %s", strerror(seen->error));
-	if (failure->count > 1)
-		buffer_printf(text, ", %" PRIu64 " times", failure->count);
-	buffer_add_char(text, '.');
-}
-
 static void label_class(struct buffer *out, const struct group *group)
 {
 	struct spare_name spare;
 
-	buffer_add_text(out, mad_class_name(group->class, &spare));
-	if (mad_class_purpose(group->class))
-		buffer_printf(out, " (%s)", mad_class_purpose(group->class));
+	buffer_add_text(out, mad_class_name(group->family, &spare));
+	if (mad_class_purpose((uint8_t)group->family))
+		buffer_printf(out, " (%s)", mad_class_purpose((uint8_t)group->family));
 }
 
 static void label_attribute(struct buffer *out, const struct group *group)
 {
 	struct spare_name spare;
 
-	buffer_printf(out, "%s ", mad_class_name(group->class, &spare));
-	buffer_add_text(out, mad_attribute_name(group->class, group->attribute, &spare));
+	buffer_printf(out, "%s ", mad_class_name(group->family, &spare));
+	buffer_add_text(out, mad_attribute_name(group->family, group->attribute, &spare));
 }
 
 static void label_node(struct buffer *out, const struct group *group)
@@ -175,8 +156,11 @@ static void add_figures(struct buffer *out, const struct tally *tally)
 {
 	static const double percents[] = { 50, 99, 100 };
 
-	buffer_printf(out, " %9" PRIu64 " %6" PRIu64 " %5.1f%%", tally->transactions,
-		      tally->lost_sends, 100 * tally_loss(tally));
+	buffer_printf(out, " %9" PRIu64 " %6" PRIu64, tally->transactions, tally->lost_sends);
+	if (tally->lacks_successes)
+		buffer_printf(out, " %6s", "-");
+	else
+		buffer_printf(out, " %5.1f%%", 100 * tally_loss(tally));
 	FOREACH(percent, percents) {
 		const size_t start = out->size;
 
@@ -208,6 +192,21 @@ static void add_table(struct buffer *out, const char *title, const struct groups
 	}
 }
 
+static void describe_input(struct buffer *text, const struct input *input)
+{
+	if (input->recording)
+		describe_recording(text, input->recording);
+	else
+		describe_foreign(text, input);
+	if (!input->clock_offset)
+		return;
+	buffer_add_text(text, " Its clock is ");
+	add_duration(text, llabs(input->clock_offset));
+	buffer_printf(text, " %s, by %" PRIu64 " shared exchange%s.",
+		      input->clock_offset < 0 ? "ahead" : "behind", input->shared_exchanges,
+		      plural(input->shared_exchanges));
+}
+
 void add_report_text(struct buffer *out, const struct diagnosis *diagnosis,
 		     const struct inputs *inputs, bool all)
 {
@@ -218,23 +217,16 @@ void add_report_text(struct buffer *out, const struct diagnosis *diagnosis,
 	add_findings(out, diagnosis, all ? SIZE_MAX : FINDINGS_SHOWN);
 	add_totals(&text, statistics);
 	add_paragraph(out, &text);
-	TABLE_FOREACH(const struct setup_failure, failure, &diagnosis->setup_failures) {
-		add_setup_failure(&text, failure);
-		add_paragraph(out, &text);
-	}
-	if (inputs_lost(inputs)) {
-		buffer_printf(&text,
-			      "%" PRIu64 " records were lost, so these counts are not complete.",
-			      inputs_lost(inputs));
-		add_paragraph(out, &text);
-	}
+	for (size_t i = 0; add_caveat(&text, diagnosis, inputs, i); i++)
+		if (text.size)
+			add_paragraph(out, &text);
 	buffer_fill(out, '\n', statistics->classes.count > 0);
 	add_table(out, "class", &statistics->classes, label_class, rows);
 	add_table(out, "attribute", &statistics->attributes, label_attribute, rows);
 	add_table(out, "node", &statistics->nodes, label_node, rows);
 	buffer_add_char(out, '\n');
 	for (size_t i = 0; i < MIN(inputs->count, rows); i++) {
-		describe_recording(&text, inputs->files[i].recording);
+		describe_input(&text, &inputs->files[i]);
 		add_paragraph(out, &text);
 	}
 	buffer_free(&text);

@@ -11,4 +11,8 @@ void add_report_text(struct buffer *out, const struct diagnosis *diagnosis,
 void add_report_json(struct buffer *out, const struct diagnosis *diagnosis,
 		     const struct inputs *inputs);
 
+/* One of the things that the input cannot show, or nothing. False if there are no more. */
+bool add_caveat(struct buffer *text, const struct diagnosis *diagnosis, const struct inputs *inputs,
+		size_t index);
+
 #endif

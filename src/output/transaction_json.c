@@ -24,8 +24,7 @@ static void add_route(struct buffer *out, struct fabric *fabric,
 	json_close(out, ']');
 }
 
-static void add_peer(struct buffer *out, struct fabric *fabric,
-		     const struct placed_transaction *placed)
+static void add_peer(struct buffer *out, const struct placed_transaction *placed)
 {
 	const struct address *peer = &placed->transaction->peer;
 
@@ -45,13 +44,21 @@ static void add_peer(struct buffer *out, struct fabric *fabric,
 		json_end_string(out, start);
 	}
 	if (placed->destination.is_directed)
-		add_route(out, fabric, &placed->destination);
+		add_route(out, placed->fabric, &placed->destination);
 	json_close(out, '}');
 }
 
-static void add_local(struct buffer *out, const struct transaction *transaction)
+static void add_local(struct buffer *out, const struct placed_transaction *placed)
 {
+	const struct transaction *transaction = placed->transaction;
+
 	json_string(out, "direction", transaction->incoming ? "in" : "out");
+	if (transaction->local.vantage != VANTAGE_PROGRAM) {
+		json_open(out, "local", '{');
+		json_node(out, placed_local(placed));
+		json_close(out, '}');
+		return;
+	}
 	json_unsigned(out, "pid", transaction->local.pid);
 	json_string(out, "device", transaction->local.device);
 	json_unsigned(out, "port", transaction->local.port);
@@ -67,37 +74,42 @@ static void add_result(struct buffer *out, const struct transaction *transaction
 	json_unsigned(out, "retries", transaction->retries);
 	json_if_known(out, "latency_ns", transaction->latency_ns);
 	json_if_known(out, "status", transaction->reply_size ? mad_status(transaction->reply) : -1);
-	if (transaction->outcome == OUTCOME_ERROR_STATUS)
-		json_string(out, "error",
-			    mad_status_name(mad_class(transaction->reply),
-					    mad_status(transaction->reply)));
-	if (transaction->outcome == OUTCOME_SEND_FAILED)
-		json_string(out, "error", strerror(transaction->error));
+	if (transaction_error(transaction))
+		json_string(out, "error", transaction_error(transaction));
+	if (transaction->failed_at_peer)
+		json_bool(out, "reached_peer", true);
 	if (transaction->late_reply)
 		json_bool(out, "late_reply", true);
 }
 
-void add_transaction_json(struct buffer *out, struct fabric *fabric,
-			  const struct placed_transaction *placed, bool verbose)
+void add_transaction_json(struct buffer *out, const struct placed_transaction *placed, bool verbose)
 {
 	const struct transaction *transaction = placed->transaction;
 	const uint8_t *mad = transaction_mad(transaction);
-	const uint8_t class = mad_class(mad);
+	const uint16_t family = transaction_family(transaction);
 	struct spare_name spare;
 
 	json_open(out, NULL, '{');
-	json_time(out, "time", transaction->time);
-	json_string(out, "class", mad_class_name(class, &spare));
-	json_string(out, "method", mad_method_name(class, mad_method(mad), &spare));
-	json_string(out, "attribute", mad_attribute_name(class, mad_attribute(mad), &spare));
+	if (transaction->lacks & LACKS_TIME)
+		json_null(out, "time");
+	else
+		json_time(out, "time", transaction->time);
+	json_string(out, "class", mad_class_name(family, &spare));
+	json_string(out, "method", mad_method_name(mad_class(mad), mad_method(mad), &spare));
+	json_string(out, "attribute", mad_attribute_name(family, mad_attribute(mad), &spare));
 	json_unsigned(out, "modifier", mad_modifier(mad));
-	json_identifier(out, "tid", mad_tid(mad));
+	if (transaction->lacks & LACKS_TID)
+		json_null(out, "tid");
+	else
+		json_identifier(out, "tid", mad_tid(mad));
 	add_result(out, transaction);
-	add_peer(out, fabric, placed);
-	add_local(out, transaction);
+	add_peer(out, placed);
+	add_local(out, placed);
 	if (verbose && transaction->request_size)
-		add_mad_json(out, "request", transaction->request, transaction->request_size);
+		add_mad_json(out, "request", transaction->request,
+			     known_size(transaction, transaction->request_size));
 	if (verbose && transaction->reply_size)
-		add_mad_json(out, "reply", transaction->reply, transaction->reply_size);
+		add_mad_json(out, "reply", transaction->reply,
+			     known_size(transaction, transaction->reply_size));
 	buffer_add_text(out, "}\n");
 }

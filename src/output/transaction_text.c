@@ -1,22 +1,25 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "mad/names.h"
+#include "mad/notice.h"
+#include "mad/words.h"
 #include "output/escape.h"
 #include "output/mad_fields.h"
 #include "output/nodes.h"
 #include "output/transaction_view.h"
 #include "output/units.h"
 
-static void add_what(struct buffer *out, const uint8_t *mad)
+static void add_what(struct buffer *out, const uint8_t *mad, uint16_t family)
 {
-	const uint8_t class = mad_class(mad);
 	const size_t start = out->size;
 	struct spare_name spare;
 
-	buffer_add_text(out, mad_class_name(class, &spare));
+	if (family & FAMILY_OMNI_PATH)
+		buffer_add_text(out, "OPA ");
+	buffer_add_text(out, mad_class_name(family, &spare));
 	buffer_add_char(out, ' ');
-	buffer_add_text(out, mad_method_name(class, mad_method(mad), &spare));
+	buffer_add_text(out, mad_method_name(mad_class(mad), mad_method(mad), &spare));
 	buffer_add_char(out, ' ');
-	buffer_add_text(out, mad_attribute_name(class, mad_attribute(mad), &spare));
+	buffer_add_text(out, mad_attribute_name(family, mad_attribute(mad), &spare));
 	if (mad_modifier(mad)) {
 		buffer_add_char(out, '(');
 		if (mad_modifier(mad) > UINT16_MAX)
@@ -37,6 +40,8 @@ static void add_route(struct buffer *out, struct fabric *fabric,
 	buffer_add_text(out, "  route ");
 	destination_add_route(destination, out);
 	route_find(fabric, destination, &route);
+	if (route.count && !node_is_identified(route.hops->to) && !route.hops->from->name[0])
+		return;
 	for (size_t i = 0; i < route.count; i++) {
 		buffer_add_text(out, i ? " > " : " = ");
 		add_node_name(out, route.hops[i].from);
@@ -50,12 +55,15 @@ static void add_route(struct buffer *out, struct fabric *fabric,
 	}
 }
 
-static void add_peer(struct buffer *out, struct fabric *fabric,
-		     const struct placed_transaction *placed)
+static void add_peer(struct buffer *out, const struct placed_transaction *placed)
 {
 	const struct transaction *transaction = placed->transaction;
 	const struct node *node = placed->peer;
 
+	if (transaction->local.vantage == VANTAGE_WIRE && !placed->destination.is_directed) {
+		buffer_add_text(out, "  from ");
+		add_node_name(out, placed_local(placed));
+	}
 	buffer_add_text(out, transaction->incoming ? "  from " : "  to ");
 	if (node)
 		add_node_name(out, node);
@@ -64,10 +72,25 @@ static void add_peer(struct buffer *out, struct fabric *fabric,
 	else
 		buffer_add_text(out, "(unknown)");
 	if (placed->destination.is_directed) {
-		add_route(out, fabric, &placed->destination);
-	} else if (node && (node->name[0] || node->guid || node->port_guid)) {
+		add_route(out, placed->fabric, &placed->destination);
+	} else if (placed->destination.lid && node && (node->name[0] || node_is_identified(node))) {
 		buffer_add_text(out, "  lid ");
 		buffer_add_decimal(out, transaction->peer.lid);
+	}
+}
+
+/* What a trap or a connection request is about. */
+static void add_subject(struct buffer *out, const struct transaction *transaction)
+{
+	const uint8_t *notice =
+		mad_notice(transaction_mad(transaction), transaction_mad_size(transaction));
+
+	if (notice && notice_is_generic(notice))
+		buffer_printf(out, "  trap %u: %s", notice_trap(notice),
+			      name_of_value(trap_names, notice_trap(notice)) ?: "not known");
+	if (service_is_ip(cm_service(transaction->request, transaction->request_size))) {
+		buffer_add_text(out, "  ");
+		mad_add_service(out, cm_service(transaction->request, transaction->request_size));
 	}
 }
 
@@ -77,55 +100,84 @@ static void add_remarks(struct buffer *out, const struct transaction *transactio
 		buffer_printf(out, "  retries %u", transaction->retries);
 	if (transaction->late_reply)
 		buffer_add_text(out, "  late reply");
-	if (transaction->outcome == OUTCOME_SEND_FAILED)
-		buffer_printf(out, "  error: %s", strerror(transaction->error));
+	if (transaction->failed_at_peer)
+		buffer_add_text(out, "  it arrived, but no reply was sent");
 	if (transaction->outcome == OUTCOME_ERROR_STATUS)
 		buffer_printf(out, "  status 0x%04x: %s", mad_status(transaction->reply),
-			      mad_status_name(mad_class(transaction->reply),
-					      mad_status(transaction->reply)));
-	if (transaction->outcome != OUTCOME_ANSWERED) {
+			      transaction_error(transaction));
+	else if (transaction_error(transaction))
+		buffer_printf(out, "  error: %s", transaction_error(transaction));
+	if (transaction->outcome != OUTCOME_ANSWERED && transaction->local.device[0]) {
 		buffer_add_text(out, "  on ");
 		add_escaped(out, transaction->local.device);
 		buffer_printf(out, "/%u", transaction->local.port);
 	}
 }
 
-static void add_details(struct buffer *out, const struct transaction *transaction)
+static void add_address(struct buffer *out, const struct transaction *transaction)
 {
 	const struct address *peer = &transaction->peer;
 
-	buffer_printf(out, "  process %u, device ", transaction->local.pid);
-	add_escaped(out, transaction->local.device);
-	buffer_printf(out,
-		      ", port %u, agent %u; peer lid %u, qp %u, qkey 0x%08x, sl %u, pkey index %u",
-		      transaction->local.port, transaction->local.agent, peer->lid, peer->qpn,
-		      peer->qkey, peer->sl, peer->pkey_index);
+	buffer_add_text(out, "peer lid ");
+	buffer_add_decimal(out, peer->lid);
+	buffer_add_text(out, ", qp ");
+	buffer_add_decimal(out, peer->qpn);
+	buffer_add_text(out, ", qkey ");
+	buffer_add_hex(out, peer->qkey, 8);
+	buffer_add_text(out, ", sl ");
+	buffer_add_decimal(out, peer->sl);
+	if (transaction->local.vantage == VANTAGE_WIRE) {
+		buffer_add_text(out, ", pkey ");
+		buffer_add_hex(out, peer->pkey_index, 4);
+	} else {
+		buffer_printf(out, ", pkey index %u", peer->pkey_index);
+	}
 	if (peer->has_gid) {
 		buffer_add_text(out, ", gid ");
 		buffer_add_gid(out, peer->gid);
 	}
-	if (!transaction->incoming)
+}
+
+static void add_details(struct buffer *out, const struct transaction *transaction)
+{
+	const struct endpoint *local = &transaction->local;
+
+	buffer_add_text(out, "  ");
+	if (local->vantage == VANTAGE_PROGRAM) {
+		buffer_printf(out, "process %u, device ", local->pid);
+		add_escaped(out, local->device);
+		buffer_printf(out, ", port %u, agent %u; ", local->port, local->agent);
+	}
+	if (local->vantage == VANTAGE_LOG)
+		buffer_add_text(out, "rebuilt from a log");
+	else
+		add_address(out, transaction);
+	if (local->vantage == VANTAGE_PROGRAM && !transaction->incoming)
 		buffer_printf(out, "; time-out %d ms, %u retries allowed", transaction->timeout_ms,
 			      transaction->retries_allowed);
 	buffer_add_char(out, '\n');
 	if (transaction->request_size) {
 		buffer_add_text(out, "  request\n");
-		add_mad_text(out, transaction->request, transaction->request_size, 4);
+		add_mad_text(out, transaction->request,
+			     known_size(transaction, transaction->request_size), 4);
 	}
 	if (transaction->reply_size) {
 		buffer_add_text(out, "  reply\n");
-		add_mad_text(out, transaction->reply, transaction->reply_size, 4);
+		add_mad_text(out, transaction->reply,
+			     known_size(transaction, transaction->reply_size), 4);
 	}
 }
 
-void add_transaction_text(struct buffer *out, struct fabric *fabric,
-			  const struct placed_transaction *placed, bool verbose)
+void add_transaction_text(struct buffer *out, const struct placed_transaction *placed, bool verbose)
 {
 	const struct transaction *transaction = placed->transaction;
 	const uint8_t *mad = transaction_mad(transaction);
 	size_t start;
 
-	add_time(out, transaction->time, transaction->utc_offset, TIME_MICROSECONDS);
+	if (transaction->lacks & LACKS_TIME)
+		buffer_add_char(out, '-');
+	else
+		add_time(out, transaction->time, transaction->utc_offset, TIME_MICROSECONDS);
 	buffer_add_text(out, "  ");
 	start = out->size;
 	buffer_add_text(out, outcome_name(transaction->outcome));
@@ -134,10 +186,13 @@ void add_transaction_text(struct buffer *out, struct fabric *fabric,
 	add_duration(out, transaction->latency_ns);
 	align_from(out, start, 8);
 	buffer_add_text(out, "  ");
-	add_what(out, mad);
-	buffer_add_text(out, "  tid ");
-	buffer_add_hex(out, mad_tid(mad), 8);
-	add_peer(out, fabric, placed);
+	add_what(out, mad, transaction_family(transaction));
+	if (!(transaction->lacks & LACKS_TID)) {
+		buffer_add_text(out, "  tid ");
+		buffer_add_hex(out, mad_tid(mad), 8);
+	}
+	add_peer(out, placed);
+	add_subject(out, transaction);
 	add_remarks(out, transaction);
 	buffer_add_char(out, '\n');
 	if (verbose)

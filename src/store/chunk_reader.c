@@ -31,6 +31,8 @@ static void advance(struct chunk_reader *reader, size_t size)
 
 static ssize_t read_source(struct chunk_source *source, void *to, size_t room)
 {
+	if (source->read)
+		return (ssize_t)(source->read)(source->context, to, room);
 	if (source->sequel < 0)
 		return read(source->fd, to, room);
 	if (!source->size)

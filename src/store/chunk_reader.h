@@ -25,6 +25,9 @@ struct chunk_source {
 	int fd;
 	int sequel; /* or -1 */
 	uint64_t size;
+	/* If it is set, this is read instead. It returns zero at the end. */
+	size_t (*read)(void *context, void *to, size_t room);
+	void *context;
 };
 
 static inline struct chunk_source chunk_source_of(int fd)

@@ -9,6 +9,8 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
+import pytest
+
 from sim.fabric import wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -18,6 +20,8 @@ UMAD_USER = BUILD / "tests/umad_user"
 OPENSM_USER = BUILD / "tests/opensm_user"
 TRACED = BUILD / "tests/traced"
 PROGRAMS = ROOT / "tests/programs"
+DATA = ROOT.parent / "shared/data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public sample files are absent")
 
 
 def run(*command, status=0, **options):
@@ -50,6 +54,19 @@ def show(*arguments):
 
 def report(*arguments):
     return json_lines("report", *arguments)[0]
+
+
+def findings(*arguments, kind=None):
+    return [each for each in report(*arguments)["findings"] if kind in (None, each["kind"])]
+
+
+def kinds(*arguments):
+    return [each["kind"] for each in findings(*arguments)]
+
+
+def suspects(finding):
+    """Each node's name, or else its LID."""
+    return [each["name"] or each["lid"] for each in finding["suspects"] if each["type"] == "node"]
 
 
 def info(file):

@@ -184,7 +184,7 @@ def test_files_that_cannot_be_read(command, sweep, tmp_path):
     good = sweep.read_bytes()
     cases = {
         "empty": (b"", "the file is empty"),
-        "foreign": (b"Jan 02 some text\n" * 9000, "not a madtrace recording"),
+        "foreign": (b"Jan 02 some text\n" * 9000, "packet captures (pcap, pcapng), OpenSM logs"),
         "stub": (good[:5], "cut short"),
         "torn": (good[:40], "no whole chunk"),
         "newer": (good[:8] + b"\x63" + good[9:], "needs a newer madtrace"),
@@ -231,7 +231,7 @@ def test_wrong_usage(sweep, options):
 
 def test_pipes(sweep):
     piped = run("sh", "-c", f"cat {sweep} | {MADTRACE} report --json -")
-    assert piped.stdout == madtrace("report", "--json", sweep).stdout
+    assert piped.stdout == madtrace("report", "--json", sweep).stdout.replace(str(sweep), "-")
     assert not run("sh", "-c", f"{MADTRACE} log {sweep} | head -1").stderr
     assert (
         "No space left" in run("sh", "-c", f"{MADTRACE} show {sweep} >/dev/full", status=1).stderr

@@ -55,7 +55,7 @@ def test_failed_opens_and_registrations(file):
     opening, registering = report(file)["setup_failures"]
     assert (opening["device"], opening["error"]) == ("absent", "No such device")
     assert (registering["class"], registering["error"]) == ("Perf", "Protocol not supported")
-    assert "Registration for class Perf (0x04) failed on mlx5_0" in madtrace("report", file).stdout
+    assert "could not register for class Perf (0x04) on mlx5_0" in madtrace("report", file).stdout
 
 
 def test_keys_in_a_long_table_are_masked_unless_kept(file):

@@ -37,6 +37,8 @@ struct step {
 static void keep(void *context, const struct transaction *transaction)
 {
 	(void)context;
+	if (transaction->is_echo)
+		return;
 	results[result_count++ % ARRAY_SIZE(results)] = *transaction;
 	mad_count += transaction->mads;
 }

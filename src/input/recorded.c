@@ -1,24 +1,19 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "input/umad_records.h"
-
+/* Recordings. The events of the libibumad interposer become observations. */
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "base/clock.h"
 #include "base/fail.h"
 #include "base/table.h"
+#include "input/input.h"
 #include "mad/mad.h"
+#include "trace/salvage.h"
 
 enum {
 	/* Of all the long MADs that are being put together. The rest of one is then left off. */
 	REASSEMBLY_MAX = 32 * MIB
 };
-
-/* Long enough for any request that began before the end of a period to finish. */
-#define READ_ON_NS (120 * NS_PER_S)
-
-/* A record may wait this long for its chunk. */
-#define WRITE_DELAY_NS (1200 * NS_PER_MS)
 
 /* clang-format off */
 #define FIELDS(X) \
@@ -53,17 +48,13 @@ struct long_mad {
 	struct buffer bytes;
 };
 
-struct file_state {
+struct reader {
+	const struct observer *observer;
+	struct table long_mads; /* by thread */
+	size_t reassembly_size;
 	bool started;
 	int64_t wall_offset;
 	int64_t last_loss;
-};
-
-struct observer {
-	observation_sink *sink;
-	void *context;
-	struct table long_mads; /* by file and thread */
-	size_t reassembly_size;
 };
 
 static const struct event_fields *fields_of(const struct record *record)
@@ -140,30 +131,30 @@ static enum observation_kind kind_of_mad(enum event event, int error)
 	return error == ETIMEDOUT ? OBSERVED_TIMED_OUT : OBSERVED_SEND_FAILED;
 }
 
-static void finish_long_mad(struct observer *observer, struct long_mad *mad)
+static void finish_long_mad(struct reader *reader, struct long_mad *mad)
 {
 	if (mad->bytes.failed)
 		fail_out_of_memory();
 	mad->observation.mad = (const uint8_t *)mad->bytes.data;
 	mad->observation.size = mad->bytes.size;
-	observer->sink(observer->context, &mad->observation);
-	observer->reassembly_size -= sizeof(*mad) + mad->bytes.size;
+	observer_take(reader->observer, &mad->observation);
+	reader->reassembly_size -= sizeof(*mad) + mad->bytes.size;
 	buffer_free(&mad->bytes);
-	table_remove(&observer->long_mads, mad);
+	table_remove(&reader->long_mads, mad);
 }
 
-static void extend_long_mad(struct observer *observer, struct long_mad *mad, size_t offset,
+static void extend_long_mad(struct reader *reader, struct long_mad *mad, size_t offset,
 			    struct mt_bytes piece)
 {
-	const bool fits = offset == mad->bytes.size &&
-			  (!offset || observer->reassembly_size < REASSEMBLY_MAX);
+	const bool fits =
+		offset == mad->bytes.size && (!offset || reader->reassembly_size < REASSEMBLY_MAX);
 
 	if (fits) {
 		buffer_add(&mad->bytes, piece.data, piece.size);
-		observer->reassembly_size += piece.size;
+		reader->reassembly_size += piece.size;
 	}
 	if (!fits || mad->bytes.size >= mad->length)
-		finish_long_mad(observer, mad);
+		finish_long_mad(reader, mad);
 }
 
 static uint64_t thread_key(const struct record *record)
@@ -171,8 +162,8 @@ static uint64_t thread_key(const struct record *record)
 	return (uint64_t)record->thread->pid << 32 | record->thread->tid;
 }
 
-static void observe_mad(struct observer *observer, const struct record *record,
-			const struct event_fields *fields, size_t file, struct observation *seen)
+static void observe_mad(struct reader *reader, const struct record *record,
+			const struct event_fields *fields, struct observation *seen)
 {
 	const struct mt_bytes mad = bytes(record, fields->mad);
 	const size_t length = number(record, fields->length);
@@ -188,21 +179,21 @@ static void observe_mad(struct observer *observer, const struct record *record,
 	seen->size = MAX(MIN(length, mad.size), MAD_HEADER_SIZE);
 	read_address(record, fields, &seen->peer);
 	if (length <= mad.size || seen->kind == OBSERVED_SEND_FAILED ||
-	    observer->reassembly_size >= REASSEMBLY_MAX) {
-		observer->sink(observer->context, seen);
+	    reader->reassembly_size >= REASSEMBLY_MAX) {
+		observer_take(reader->observer, seen);
 		return;
 	}
 
 	struct long_mad *whole =
-		table_obtain(&observer->long_mads, file, thread_key(record), sizeof(*whole));
+		table_obtain(&reader->long_mads, thread_key(record), 0, sizeof(*whole));
 
 	whole->observation = *seen;
 	whole->length = length;
-	observer->reassembly_size += sizeof(*whole);
-	extend_long_mad(observer, whole, 0, mad);
+	reader->reassembly_size += sizeof(*whole);
+	extend_long_mad(reader, whole, 0, mad);
 }
 
-static void observe_setup(const struct observer *observer, const struct record *record,
+static void observe_setup(const struct reader *reader, const struct record *record,
 			  const struct event_fields *fields, struct observation *seen)
 {
 	const bool closes = fields->event == EVENT_CLOSE || fields->event == EVENT_UNREGISTER;
@@ -217,23 +208,21 @@ static void observe_setup(const struct observer *observer, const struct record *
 							   OBSERVED_REGISTRATION_FAILED;
 	seen->mgmt_class = (uint8_t)number(record, fields->mgmt_class);
 	copy(seen->link_layer, sizeof(seen->link_layer) - 1, bytes(record, fields->link_layer));
-	observer->sink(observer->context, seen);
+	observer_take(reader->observer, seen);
 }
 
-static void observe_record(struct observer *observer, const struct record *record, size_t file,
-			   int64_t steady)
+static void observe_record(struct reader *reader, const struct record *record, int64_t steady)
 {
 	const struct event_fields *fields = fields_of(record);
 	struct long_mad *unfinished =
-		observer->reassembly_size ?
-			table_find(&observer->long_mads, file, thread_key(record)) :
-			NULL;
+		reader->reassembly_size ? table_find(&reader->long_mads, thread_key(record), 0) :
+					  NULL;
 
 	if (unfinished && fields->event == EVENT_MORE)
-		extend_long_mad(observer, unfinished, number(record, fields->offset),
+		extend_long_mad(reader, unfinished, number(record, fields->offset),
 				bytes(record, fields->data));
 	else if (unfinished)
-		finish_long_mad(observer, unfinished);
+		finish_long_mad(reader, unfinished);
 	if (fields->event == EVENT_OTHER || fields->event == EVENT_MORE)
 		return;
 
@@ -246,83 +235,105 @@ static void observe_record(struct observer *observer, const struct record *recor
 
 	read_endpoint(record, fields, &seen.local);
 	if (fields->event < EVENT_MORE)
-		observe_mad(observer, record, fields, file, &seen);
+		observe_mad(reader, record, fields, &seen);
 	else
-		observe_setup(observer, record, fields, &seen);
+		observe_setup(reader, record, fields, &seen);
 }
 
-static void observe_loss(const struct observer *observer, const struct input *input,
-			 struct file_state *state, int64_t steady)
+static void observe_loss(struct reader *reader, const struct input *input, int64_t steady)
 {
 	const int64_t last_loss = recording_summary(input->recording)->last_loss;
 
-	if (last_loss <= state->last_loss)
+	if (last_loss <= reader->last_loss)
 		return;
-	state->last_loss = last_loss;
-	observer->sink(observer->context,
-		       &(struct observation){ .kind = OBSERVED_RECORDS_LOST,
-					      .steady = steady,
-					      .lost_until = last_loss + state->wall_offset });
+	reader->last_loss = last_loss;
+	observer_take(reader->observer,
+		      &(struct observation){ .kind = OBSERVED_RECORDS_LOST,
+					     .steady = steady,
+					     .lost_until = last_loss + reader->wall_offset +
+							   reader->observer->clock_offset });
 }
 
-static void observe_fabric(const struct observer *observer, const struct input *input,
-			   int64_t steady)
+static void observe_fabric(const struct reader *reader, const struct input *input, int64_t steady)
 {
-	struct observation seen = { .kind = OBSERVED_FABRIC, .steady = steady };
-	uint8_t *snapshot = recording_take_fabric(input->recording, &seen.size);
+	size_t size;
+	uint8_t *snapshot = recording_take_fabric(input->recording, &size);
 
-	seen.snapshot = snapshot;
 	if (snapshot)
-		observer->sink(observer->context, &seen);
+		observer_take(reader->observer, &(struct observation){ .kind = OBSERVED_FABRIC,
+								       .steady = steady,
+								       .snapshot = snapshot,
+								       .size = size });
 	free(snapshot);
 }
 
-/* Until there is no record for now. Returns the time of the last, or `steady` if there is none. */
-static int64_t observe_available(struct observer *observer, struct inputs *inputs,
-				 struct file_state *states, int64_t steady)
+static bool step(struct input *input, const struct observer *observer)
 {
-	for (const struct record *record; (record = inputs_next(inputs));) {
-		const size_t file = (size_t)(inputs->current - inputs->files);
-		struct file_state *state = &states[file];
+	struct reader *reader = input->reader = input->reader ?: must_allocate(1, sizeof(*reader));
 
-		if (!state->started)
-			*state =
-				(struct file_state){ .started = true,
-						     .wall_offset = record->time - record->steady };
-		steady = record->steady + state->wall_offset;
-		observe_fabric(observer, inputs->current, steady);
-		observe_loss(observer, inputs->current, state, steady);
-		observe_record(observer, record, file, steady);
+	reader->observer = observer;
+	if (!reader->started)
+		observe_fabric(reader, input, 0);
+
+	const struct record *record = recording_next(input->recording);
+
+	if (!record)
+		return false;
+	if (!reader->started)
+		reader->wall_offset = record->time - record->steady;
+	reader->started = true;
+
+	const int64_t steady = record->steady + reader->wall_offset;
+
+	observe_fabric(reader, input, steady);
+	observe_loss(reader, input, steady);
+	if (observer->wants_messages)
+		observer_take(observer, &(struct observation){ .kind = OBSERVED_MESSAGE,
+							       .time = record->time,
+							       .steady = steady,
+							       .record = record });
+	if (record_schema(record)->channel == MT_CHANNEL_MAD && !observer->wants_only_messages)
+		observe_record(reader, record, steady);
+	return true;
+}
+
+static void finish(struct input *input, const struct observer *observer)
+{
+	struct reader *reader = input->reader;
+
+	(void)observer;
+	while (reader->long_mads.head)
+		finish_long_mad(reader, (struct long_mad *)reader->long_mads.head);
+}
+
+static size_t read_stream(void *stream, void *to, size_t room)
+{
+	return stream_read(stream, to, room);
+}
+
+static const char *open_recording(struct input *input)
+{
+	struct stream *stream = input->stream;
+	const struct chunk_source piped = {
+		.fd = -1, .sequel = -1, .read = read_stream, .context = stream
+	};
+	const char *problem = NULL;
+
+	if (stream->archive) {
+		input->recording = recording_open(piped, &problem);
+	} else {
+		lseek(stream->fd, 0, SEEK_SET);
+		input->recording = salvage_open(input->path, dup(stream->fd), &problem);
 	}
-	return steady;
+	return problem;
 }
 
-void observe_inputs(struct inputs *inputs, int64_t until, observation_sink *sink, void *context)
+static void close_recording(struct input *input)
 {
-	struct observer observer = { .sink = sink, .context = context };
-	struct file_state *states = must_allocate(inputs->count, sizeof(*states));
-	struct recording_query query = RECORDING_EVERYTHING;
-	int64_t latest = 0, latest_read_at = 0;
-
-	/* Earlier chunks cannot be skipped: they name the nodes. */
-	query.channels = 1U << MT_CHANNEL_MAD;
-	query.until = MIN(until, INT64_MAX - READ_ON_NS) + READ_ON_NS;
-	inputs_select(inputs, &query);
-	FOREACH_INPUT(input, inputs)
-		observe_fabric(&observer, input, 0);
-	do {
-		const int64_t before = latest, now = clock_ns(CLOCK_MONOTONIC);
-
-		latest = observe_available(&observer, inputs, states, latest);
-		latest_read_at = latest == before ? latest_read_at : now;
-		if (inputs->following)
-			sink(context,
-			     &(struct observation){
-				     .kind = OBSERVED_LULL,
-				     .steady = latest +
-					       MAX(now - latest_read_at - WRITE_DELAY_NS, 0) });
-	} while (inputs_wait(inputs));
-	while (observer.long_mads.head)
-		finish_long_mad(&observer, (struct long_mad *)observer.long_mads.head);
-	free(states);
+	if (input->recording)
+		recording_close(input->recording);
+	free(input->reader);
 }
+
+const struct input_kind recording_kind = { "recording", "record", open_recording,
+					   step,	finish,	  close_recording };

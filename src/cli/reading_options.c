@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The command line of a command that reads files. */
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "cli/reading.h"
+#include "mad/names.h"
+#include "store/level.h"
+
+enum option_code {
+	OPTION_JSON = 256,
+	OPTION_ALL,
+	OPTION_FOLLOW,
+	OPTION_KEEP_KEYS,
+	OPTION_FORMAT,
+	OPTION_TOPOLOGY,
+	OPTION_NAME_MAP,
+	OPTION_ORIGIN,
+	OPTION_SINCE,
+	OPTION_UNTIL,
+	OPTION_CLASS,
+	OPTION_ATTRIBUTE,
+	OPTION_NODE,
+	OPTION_OUTCOME,
+	OPTION_TID,
+	OPTION_LEVEL,
+};
+
+static const struct known_option {
+	struct option option;
+	unsigned group;
+} known_options[] = {
+	{ { "help", no_argument, NULL, 'h' }, 0 },
+	{ { "json", no_argument, NULL, OPTION_JSON }, TAKES_JSON },
+	{ { "keep-keys", no_argument, NULL, OPTION_KEEP_KEYS }, TAKES_KEYS },
+	{ { "format", required_argument, NULL, OPTION_FORMAT }, TAKES_OUTPUT },
+	{ { "output", required_argument, NULL, 'o' }, TAKES_OUTPUT },
+	{ { "force", no_argument, NULL, 'f' }, TAKES_OUTPUT },
+	{ { "topology", required_argument, NULL, OPTION_TOPOLOGY }, TAKES_FABRIC },
+	{ { "node-name-map", required_argument, NULL, OPTION_NAME_MAP }, TAKES_FABRIC },
+	{ { "origin", required_argument, NULL, OPTION_ORIGIN }, TAKES_FABRIC },
+	{ { "verbose", no_argument, NULL, 'v' }, TAKES_VERBOSE },
+	{ { "all", no_argument, NULL, OPTION_ALL }, TAKES_ALL },
+	{ { "follow", no_argument, NULL, OPTION_FOLLOW }, TAKES_FOLLOW },
+	{ { "since", required_argument, NULL, OPTION_SINCE }, TAKES_TIMES },
+	{ { "until", required_argument, NULL, OPTION_UNTIL }, TAKES_TIMES },
+	{ { "class", required_argument, NULL, OPTION_CLASS }, TAKES_MAD_FILTERS },
+	{ { "attribute", required_argument, NULL, OPTION_ATTRIBUTE }, TAKES_MAD_FILTERS },
+	{ { "node", required_argument, NULL, OPTION_NODE }, TAKES_MAD_FILTERS },
+	{ { "outcome", required_argument, NULL, OPTION_OUTCOME }, TAKES_MAD_FILTERS },
+	{ { "tid", required_argument, NULL, OPTION_TID }, TAKES_MAD_FILTERS },
+	{ { "level", required_argument, NULL, OPTION_LEVEL }, TAKES_LEVELS },
+};
+
+/* Decimal, or hex after 0x. A leading zero does not mean octal. */
+static struct filter_value value_of(const char *text)
+{
+	struct filter_value value = { .text = text };
+	char *end;
+
+	errno = 0;
+	value.number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	value.is_number = isdigit((unsigned char)*text) && !*end && !errno;
+	return value;
+}
+
+static bool is_class(struct filter_value value)
+{
+	for (unsigned family = 0; !value.is_number && family < FAMILY_COUNT; family++)
+		if (mad_class_is_called((uint16_t)family, value.text))
+			return true;
+	return value.is_number && value.number <= UINT8_MAX;
+}
+
+static bool append(struct filter_list *list, struct filter_value value,
+		   const struct command *command)
+{
+	if (list->count == FILTER_VALUES_MAX)
+		command_misused(command, "an option takes at most %d values", FILTER_VALUES_MAX);
+	list->values[list->count++] = value;
+	return true;
+}
+
+static bool add_outcome(struct filter *filter, const char *name)
+{
+	for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+		if (!strcasecmp(name, outcome_name(outcome))) {
+			filter->outcomes |= 1U << outcome;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool add_level(struct filter *filter, struct filter_value value)
+{
+	const uint32_t levels =
+		value.is_number ? (uint32_t)value.number : level_from_name(value.text);
+
+	filter->levels |= levels;
+	return levels;
+}
+
+static bool add_value(struct filter *filter, const struct command *command, int code,
+		      struct filter_value value)
+{
+	switch (code) {
+	case OPTION_CLASS:
+		return is_class(value) && append(&filter->classes, value, command);
+	case OPTION_ATTRIBUTE:
+		return (value.is_number ? value.number <= UINT16_MAX :
+					  mad_attribute_name_exists(value.text)) &&
+		       append(&filter->attributes, value, command);
+	case OPTION_NODE:
+		return *value.text && append(&filter->nodes, value, command);
+	case OPTION_TID:
+		return value.is_number && append(&filter->tids, value, command);
+	case OPTION_OUTCOME:
+		return add_outcome(filter, value.text);
+	default:
+		return add_level(filter, value);
+	}
+}
+
+static void take_option_value(struct reading *reading, const struct command *command,
+			      const struct option *option, char *values)
+{
+	const int code = option->val;
+
+	if (code == OPTION_SINCE || code == OPTION_UNTIL) {
+		if (!moment_parse(values, code == OPTION_SINCE ? &reading->since : &reading->until))
+			command_misused(command, "--%s: '%s' is not a time", option->name, values);
+		return;
+	}
+	/* A node's name may hold a comma. */
+	for (const char *text; (text = strsep(&values, code == OPTION_NODE ? "" : ","));)
+		if (!add_value(&reading->filter, command, code, value_of(text)))
+			command_misused(command, "--%s: '%s' is not known", option->name, text);
+}
+
+static void take_option(struct reading *reading, const struct command *command, int code)
+{
+	reading->json |= code == OPTION_JSON;
+	reading->verbose |= code == 'v';
+	reading->all |= code == OPTION_ALL;
+	reading->follow |= code == OPTION_FOLLOW;
+	reading->keep_keys |= code == OPTION_KEEP_KEYS;
+	reading->force |= code == 'f';
+	if (code == OPTION_FORMAT || code == 'o')
+		*(code == 'o' ? &reading->output : &reading->format) = optarg;
+	else if (code == OPTION_TOPOLOGY || code == OPTION_NAME_MAP)
+		append(code == OPTION_TOPOLOGY ? &reading->topologies : &reading->name_maps,
+		       value_of(optarg), command);
+	else if (code == OPTION_ORIGIN)
+		reading->origin = value_of(optarg);
+}
+
+void reading_parse(struct reading *reading, const struct command *command, unsigned takes, int argc,
+		   char **argv)
+{
+	const char *letters = takes & TAKES_OUTPUT  ? ":hvfo:" :
+			      takes & TAKES_VERBOSE ? ":hv" :
+						      ":h";
+	struct option options[ARRAY_SIZE(known_options) + 1] = { 0 }, *next = options;
+	int index = 0;
+
+	*reading = (struct reading){ 0 };
+	FOREACH(known, known_options)
+		if (!known->group || known->group & takes)
+			*next++ = known->option;
+	for (int code; (code = getopt_long(argc, argv, letters, options, &index)) != -1;) {
+		if (code == 'h')
+			command_help(command);
+		if (code == '?' || code == ':')
+			command_bad_option(command, code, argv);
+		take_option(reading, command, code);
+		if (code >= OPTION_SINCE)
+			take_option_value(reading, command, &options[index], optarg);
+	}
+	if (optind == argc)
+		command_misused(command, "name at least one file");
+	if (argc - optind > INPUTS_MAX)
+		command_misused(command, "name at most %d files", INPUTS_MAX);
+	reading->paths = argv + optind;
+	reading->path_count = (size_t)(argc - optind);
+}

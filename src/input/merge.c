@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "input/merge.h"
+
+#include <stdlib.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "base/fail.h"
+
+/* Long enough for any request that began before the end of a period to finish. */
+#define READ_ON_NS (120 * NS_PER_S)
+
+/* A record may wait this long for its chunk. */
+#define WRITE_DELAY_NS (1200 * NS_PER_MS)
+
+/* One input, with the observations of its last step. Each is followed by a copy of its bytes. */
+struct lane {
+	struct input *input;
+	struct observer observer;
+	struct buffer queue;
+	size_t taken;
+	bool finished;
+};
+
+struct merge {
+	struct inputs *inputs;
+	struct lane *lanes;
+	observation_sink *sink;
+	void *context;
+	int64_t latest;
+};
+
+static const uint8_t **bytes_of(struct observation *seen)
+{
+	return seen->mad ? &seen->mad : &seen->snapshot;
+}
+
+static void enqueue(void *context, const struct observation *seen)
+{
+	struct buffer *queue = &((struct lane *)context)->queue;
+	struct observation copy = *seen;
+
+	buffer_add(queue, seen, sizeof(*seen));
+	buffer_add(queue, *bytes_of(&copy), seen->size);
+	buffer_fill(queue, 0, ALIGN8(seen->size) - seen->size);
+	if (queue->failed)
+		fail_out_of_memory();
+}
+
+static bool step(struct lane *lane, bool following)
+{
+	const struct input_kind *kind = lane->input->kind;
+
+	if (lane->finished)
+		return false;
+	if (kind->step(lane->input, &lane->observer))
+		return true;
+	if (following && lane->input->recording)
+		return false;
+	kind->finish(lane->input, &lane->observer);
+	return lane->finished = true;
+}
+
+static struct observation *first_of(struct lane *lane, bool following)
+{
+	if (lane->taken == lane->queue.size)
+		for (lane->taken = lane->queue.size = 0; !lane->queue.size;)
+			if (!step(lane, following))
+				return NULL;
+	return (struct observation *)(lane->queue.data + lane->taken);
+}
+
+static bool pass_on_earliest(struct merge *merge)
+{
+	struct observation *earliest = NULL;
+	struct lane *from = NULL;
+
+	for (struct lane *lane = merge->lanes; lane < merge->lanes + merge->inputs->count; lane++) {
+		struct observation *first = first_of(lane, merge->inputs->following);
+
+		if (first && (!earliest || first->steady < earliest->steady)) {
+			earliest = first;
+			from = lane;
+		}
+	}
+	if (!earliest)
+		return false;
+	if (earliest->size)
+		*bytes_of(earliest) = (const uint8_t *)(earliest + 1);
+	from->taken += sizeof(*earliest) + ALIGN8(earliest->size);
+	merge->latest = MAX(merge->latest, earliest->steady);
+	merge->sink(merge->context, earliest);
+	return true;
+}
+
+static void merge_lanes(struct merge *merge)
+{
+	int64_t latest_read_at = 0;
+
+	do {
+		const int64_t before = merge->latest, now = clock_ns(CLOCK_MONOTONIC);
+
+		while (pass_on_earliest(merge))
+			;
+		latest_read_at = merge->latest == before ? latest_read_at : now;
+		if (merge->inputs->following)
+			merge->sink(
+				merge->context,
+				&(struct observation){
+					.kind = OBSERVED_LULL,
+					.steady = merge->latest +
+						  MAX(now - latest_read_at - WRITE_DELAY_NS, 0) });
+	} while (inputs_wait(merge->inputs));
+}
+
+static void select_records(struct inputs *inputs, unsigned what, int64_t until)
+{
+	struct recording_query query = RECORDING_EVERYTHING;
+
+	query.channels = what & OBSERVE_MESSAGES ? ALL_CHANNELS : what ? 1U << MT_CHANNEL_MAD : 0;
+	/* Earlier chunks cannot be skipped: they name the nodes. */
+	query.until = MIN(until, INT64_MAX - READ_ON_NS) + READ_ON_NS;
+	FOREACH_INPUT(input, inputs)
+		query.until = input->clock_offset ? INT64_MAX : query.until;
+	inputs_select(inputs, &query);
+}
+
+static void make_secret(uint32_t secret[4])
+{
+	if (getrandom(secret, 4 * sizeof(*secret), 0) < 0) {
+		complain("cannot mask keys: the system gives no random numbers");
+		exit(EXIT_FAILURE);
+	}
+}
+
+void observe_inputs(struct inputs *inputs, unsigned what, int64_t until, observation_sink *sink,
+		    void *context)
+{
+	struct merge merge = { inputs, must_allocate(inputs->count, sizeof(struct lane)), sink,
+			       context, 0 };
+	const bool is_alone = inputs->count == 1 && !inputs->following;
+	uint32_t secret[4];
+
+	make_secret(secret);
+	select_records(inputs, what, until);
+	for (size_t i = 0; i < inputs->count; i++) {
+		merge.lanes[i].input = &inputs->files[i];
+		merge.lanes[i].observer = (struct observer){
+			.sink = is_alone ? sink : enqueue,
+			.context = is_alone ? context : &merge.lanes[i],
+			.file = (uint16_t)i,
+			.wants_messages = what & OBSERVE_MESSAGES,
+			.wants_only_messages = what == OBSERVE_MESSAGES,
+			.clock_offset = inputs->files[i].clock_offset,
+			.secret = inputs->leaves_keys ? NULL : secret,
+		};
+	}
+	if (is_alone)
+		while (step(merge.lanes, false))
+			;
+	else
+		merge_lanes(&merge);
+	for (size_t i = 0; i < inputs->count; i++)
+		buffer_free(&merge.lanes[i].queue);
+	free(merge.lanes);
+}
