@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import faults, library, opensm
+from . import faults, foreign, library, opensm
 from .figure import Figure, table
 
 Benchmark = Callable[[Path, Path], Iterator[Figure]]
@@ -15,6 +15,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "opensm-2592": opensm.large,
     "faults": faults.run,
     "library": library.run,
+    "foreign": foreign.run,
 }
 
 

@@ -336,6 +336,7 @@ static struct pending *find_failed(struct engine *engine, const struct observati
 		return pending;
 	/* Its send is not in the input. */
 	pending = begin(engine, seen, is_reply(part));
+	pending->transaction.mads = seen->local.vantage == VANTAGE_LOG;
 	(is_reply(part) ? pending_keep_reply : pending_keep_request)(&engine->pending, pending,
 								     seen->mad, seen->size);
 	pending_index(&engine->pending, pending, key_of(seen, part.id, is_reply(part)));

@@ -7,8 +7,8 @@
 #include "analysis/trap_storm.h"
 #include "base/fail.h"
 #include "base/hash.h"
-#include "mad/layout.h"
 #include "mad/notice.h"
+#include "mad/walk.h"
 #include "store/record.h"
 
 enum {
@@ -111,8 +111,13 @@ static bool is_repeat(struct sa_load *load, const struct transaction *transactio
 	if (!load->fingerprints)
 		load->fingerprints = must_allocate(FINGERPRINTS, sizeof(*load->fingerprints));
 
+	/* Senders leave anything in the bytes after the record. */
+	const struct mad_attribute *known =
+		mad_find_attribute(CLASS_SA, mad_attribute(transaction->request));
+	const size_t end =
+		known && known->layout ? SA_DATA + mad_layout_size(known->layout) : MAD_SIZE;
 	const uint64_t query = hash_bytes(transaction->request + SA_COMPONENT_MASK,
-					  transaction->request_size - SA_COMPONENT_MASK);
+					  MIN(transaction->request_size, end) - SA_COMPONENT_MASK);
 	const uint64_t hash =
 		hash_pair(query + mad_attribute(transaction->request),
 			  load->burst_number << 32 | (requester ? requester->index : ~0U));

@@ -14,7 +14,7 @@ enum {
 
 static void next_sweep(struct sweep_run *run, int64_t time, bool at_once)
 {
-	if (!run->length || !run->had_trouble || !at_once) {
+	if (!run->length || !run->had_trouble || !(at_once || run->has_failed)) {
 		run->length = 0;
 		run->start = time;
 	}
@@ -22,7 +22,7 @@ static void next_sweep(struct sweep_run *run, int64_t time, bool at_once)
 		run->longest = run->length;
 		run->longest_ns = time - run->start;
 	}
-	run->had_trouble = false;
+	run->had_trouble = run->has_failed = false;
 	run->last = time;
 }
 
@@ -44,6 +44,8 @@ static void note_failure(struct sweeps *sweeps, const struct placed_transaction 
 	row->part += row->count == 1 || row->details[LAST_SWEEP] != sweeps->count;
 	row->details[LAST_SWEEP] = sweeps->count;
 	sweeps->of_mads.had_trouble = true;
+	sweeps->of_mads.has_failed |= placed->transaction->lost_sends &&
+				      mad_method(placed->transaction->request) == METHOD_SET;
 }
 
 void note_sweep_mad(struct sweeps *sweeps, const struct placed_transaction *placed)
@@ -53,9 +55,8 @@ void note_sweep_mad(struct sweeps *sweeps, const struct placed_transaction *plac
 	struct sweep_run *run = &sweeps->of_mads;
 
 	if (begins_sweep(placed, mad)) {
-		next_sweep(run, transaction->steady,
-			   transaction->local.handle == sweeps->handle &&
-				   transaction->steady - run->last < REST_NS);
+		run->had_trouble &= transaction->local.handle == sweeps->handle;
+		next_sweep(run, transaction->steady, transaction->steady - run->last < REST_NS);
 		sweeps->handle = transaction->local.handle;
 		sweeps->count++;
 	}
@@ -68,7 +69,7 @@ void note_sweep_mad(struct sweeps *sweeps, const struct placed_transaction *plac
 		run->last = MAX(run->last, transaction->steady + MAX(transaction->latency_ns, 0));
 }
 
-/* A log has only the ends. After one that has failed, OpenSM begins again at once. */
+/* A log has only the ends. */
 void note_sweep_end(struct sweeps *sweeps, const struct observation *seen)
 {
 	struct sweep_run *run = &sweeps->of_log;

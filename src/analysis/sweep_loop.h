@@ -6,12 +6,13 @@
 #include "analysis/ledger.h"
 #include "analysis/pipeline.h"
 
-/* Sweeps in a row, each of which had trouble and was followed at once by the next. */
+/* Sweeps in a row, each of which had trouble and either failed or was followed at once. */
 struct sweep_run {
 	uint64_t length, longest;
 	int64_t start, longest_ns;
 	int64_t last;
 	bool had_trouble;
+	bool has_failed; /* a Set was lost, so the next sweep is a heavy one whenever it comes */
 };
 
 struct sweeps {

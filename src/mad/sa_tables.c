@@ -79,7 +79,7 @@ static const struct mad_layout member_record = LAYOUT(
 	DEC("ProxyJoin", 392, 1));
 static const struct mad_layout multipath_record = LAYOUT(
 	NESTED(0, path_qualities), HEX("ServiceID8MSB", 104, 8), DEC("IndependenceSelector", 112, 2),
-	DEC("SGIDCount", 120, 8), DEC("DGIDCount", 128, 8), HEX("ServiceID56LSB", 136, 56),
+	DEC("GIDScope", 114, 6), DEC("SGIDCount", 120, 8), DEC("DGIDCount", 128, 8), HEX("ServiceID56LSB", 136, 56),
 	GID("GID1", 192), GID("GID2", 320), GID("GID3", 448), GID("GID4", 576), GID("GID5", 704),
 	GID("GID6", 832), GID("GID7", 960), GID("GID8", 1088), GID("GID9", 1216), GID("GID10", 1344),
 	GID("GID11", 1472));

@@ -91,6 +91,15 @@ void mad_walk_record(struct mad_walk *walk, const struct mad_records *records, s
 		    (records->first + (ptrdiff_t)(index * records->stride)) * 8);
 }
 
+size_t mad_layout_size(const struct mad_layout *layout)
+{
+	const struct mad_field *last = &layout->fields[layout->count - 1];
+
+	if (last->layout)
+		return last->offset / 8 + mad_layout_size(last->layout);
+	return howmany(last->offset + last->stride * (MAX(last->count, 1U) - 1) + last->bits, 8);
+}
+
 uint64_t mad_bits(const uint8_t *mad, size_t bit, unsigned bits)
 {
 	const size_t end = bit + bits;

@@ -35,6 +35,9 @@ void mad_walk_record(struct mad_walk *walk, const struct mad_records *records, s
 
 bool mad_walk_holds(const struct mad_walk *walk, const struct mad_field *field, ptrdiff_t bit);
 
+/* In bytes, to the end of its last field. */
+size_t mad_layout_size(const struct mad_layout *layout);
+
 /* Up to 64 bits, which lie within eight bytes. */
 uint64_t mad_bits(const uint8_t *mad, size_t bit, unsigned bits);
 

@@ -15,7 +15,17 @@ DECODED_BY_BOTH = {
     PERF: [0x01, 0x12, 0x1D],
     CM: [0x10, 0x12, 0x13, 0x14, 0x15, 0x16],
 }
-KNOWN_DIFFERENCES = set()
+# It reads these from the wrong bytes.
+MISPLACED = {
+    f"cm.req.{path}_{field}" for path in ("prim", "alt") for field in ("flowlabel", "pktrate")
+}
+# It splits these in another way.
+SPLIT = {
+    "smpdirected.smpstatus",
+    "p_keytable.p_keybase",
+    "cm.req.serviceid.dport",
+    "cm.req.serviceid.protocol",
+}
 
 
 def values_in(ours):
@@ -32,9 +42,10 @@ def their_numbers(packet):
     for field in packet.iterfind("proto[@name='infiniband']//field"):
         _, _, name = field.get("name").partition(".")
         layer, shown = name.partition(".")[0], field.get("show", "")
-        is_transport = layer in ("lrh", "grh", "bth", "deth", "mad", "invariant", "variant")
+        is_skipped = layer in ("lrh", "grh", "bth", "deth", "mad", "invariant", "variant")
+        is_skipped |= "reserved" in name
         if (
-            not is_transport
+            not is_skipped
             and len(field) == 0
             and (shown.isdigit() and int(field.get("size")) > 1 or shown.startswith("0x"))
         ):
@@ -77,13 +88,13 @@ def test_generated_mads(tmp_path):
             made = mad(kind, 3 if kind == CM else 0x81, attribute, len(packets), at=data)
             packets.append(Packet(len(packets), 2, 3, made))
     unmatched, compared = differences(write_capture(tmp_path / "random.pcap", packets))
-    assert compared > 4000 and unmatched == KNOWN_DIFFERENCES
+    assert compared > 4000 and unmatched == MISPLACED
 
 
 def test_an_exported_sweep(sweep, tmp_path):
     madtrace("export", sweep, "--format", "pcap", "-o", tmp_path / "sweep.pcap")
     unmatched, compared = differences(tmp_path / "sweep.pcap")
-    assert compared > 40000 and unmatched <= KNOWN_DIFFERENCES
+    assert compared > 40000 and unmatched <= MISPLACED | SPLIT
     assert not run("tshark", "-n", "-r", tmp_path / "sweep.pcap", "-Y", "_ws.malformed").stdout
 
 
@@ -91,4 +102,4 @@ def test_an_exported_sweep(sweep, tmp_path):
 @pytest.mark.parametrize("name", ["infiniband", "ibdump-cm-ib2", "roce2-cm-write"])
 def test_real_mads(name):
     unmatched, compared = differences(DATA / f"pcap/{name}.pcap")
-    assert compared > 50 and unmatched <= KNOWN_DIFFERENCES
+    assert compared > 50 and unmatched <= MISPLACED | SPLIT

@@ -105,12 +105,12 @@ def test_traps_that_are_far_apart_are_no_storm(capture):
 
 def test_a_set_that_always_fails_makes_a_sweep_loop(fabric, file):
     fabric.console('Error "L2" 100 25')
-    with fabric.start(record_command(file, fabric.opensm("-d2"))) as sm:
+    with fabric.start(record_command(file, fabric.opensm("-d2", "-s", "1"))) as sm:
         try:
-            wait_until(lambda: fabric.log_has("ERR 3119", 8), "OpenSM to try again and again")
+            wait_until(lambda: fabric.log_has("Errors during", 6), "OpenSM to try again", 15)
         finally:
             sm.terminate()
-    assert "sweep_loop" in kinds(file)
+    assert "sweep_loop" in kinds(file) and "sweep_loop" in kinds(fabric.log)
 
 
 def test_failed_sweeps_in_a_log(tmp_path):
