@@ -44,7 +44,7 @@ add_library(madtrace_analysis STATIC
 	fabric/fabric.c fabric/learn.c fabric/route.c fabric/snapshot.c
 	input/capture.c input/input.c input/inputs.c input/lines.c input/log_dumps.c
 	input/log_entries.c input/merge.c input/opensm_messages.c input/packet.c input/phrase.c
-	input/recorded.c input/rmpp.c input/stream.c input/text_log.c input/tool_messages.c
+	input/read_ahead.c input/recorded.c input/rmpp.c input/stream.c input/text_log.c input/tool_messages.c
 	input/topology.c
 	analysis/assumed_traffic.c analysis/clocks.c analysis/cm_failure.c analysis/diagnosis.c
 	analysis/engine.c analysis/evidence.c analysis/filter.c analysis/finding.c
@@ -68,6 +68,13 @@ add_executable(madtrace
 	cli/record_attach.c cli/record_front.c cli/record_job.c cli/record_preload.c cli/recorder.c
 	cli/remote.c cli/report.c cli/show.c)
 target_link_libraries(madtrace PRIVATE madtrace_analysis)
+
+# Each MAD passes through many small functions in many files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT has_lto LANGUAGES C)
+if(has_lto AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+	set_target_properties(madtrace madtrace_analysis PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
 
 # The program finds the preload by a relative path, which is the same in the build tree.
 set(preload_dir ${CMAKE_INSTALL_LIBDIR}/madtrace)

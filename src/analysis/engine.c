@@ -37,7 +37,9 @@ static struct table_key outgoing_key(const uint8_t *mad, uint64_t id)
 
 static struct table_key key_of(const struct observation *seen, uint64_t id, bool incoming)
 {
-	if (is_on_wire(&seen->local))
+	/* Only a recording can hold the echo of its own request, which is found without the handle.
+	 */
+	if (seen->local.vantage != VANTAGE_PROGRAM && !incoming)
 		return (struct table_key){ (uint32_t)id | (uint64_t)mad_class(seen->mad) << 32,
 					   seen->local.handle };
 	if (!incoming)

@@ -20,6 +20,7 @@ struct table_entry {
 
 struct table {
 	struct table_entry *head;
+	struct table_entry *last_obtained; /* most lookups are for the same key as the one before */
 };
 
 void *table_find(const struct table *table, uint64_t first, uint64_t second);

@@ -96,7 +96,7 @@ static int decimal_of(const uint8_t *digits, size_t count)
 	int value = count && count < 10 ? 0 : -1;
 
 	for (size_t i = 0; i < count && value >= 0; i++)
-		value = isdigit(digits[i]) ? value * 10 + digits[i] - '0' : -1;
+		value = digits[i] >= '0' && digits[i] <= '9' ? value * 10 + digits[i] - '0' : -1;
 	return value;
 }
 
@@ -168,6 +168,24 @@ static void enter_hour(struct log_calendar *calendar, const struct tm *parts, ti
 	calendar->hour_start = start_of_hour(calendar, *parts);
 }
 
+/* Most entries share their second with the one before. */
+static bool read_fraction(struct log_entries *entries, const char *start, const char *bracket)
+{
+	const struct log_calendar *calendar = &entries->calendar;
+	const size_t size = sizeof(calendar->second);
+
+	if (bracket != start + USUAL_BRACKET || memcmp(start, calendar->second, size) != 0)
+		return false;
+
+	const int microseconds = decimal_of((const uint8_t *)start + size, 6);
+
+	if (microseconds < 0)
+		return false;
+	entries->summary->last_time = entries->entry.time =
+		calendar->second_start + microseconds * NS_PER_US;
+	return true;
+}
+
 static bool read_time(struct log_entries *entries, const char *start, const char *bracket)
 {
 	struct log_calendar *calendar = &entries->calendar;
@@ -186,9 +204,13 @@ static bool read_time(struct log_entries *entries, const char *start, const char
 		enter_hour(calendar, &parts, entries->lines.stream->modified);
 	calendar->hour_key = hour_key;
 	entries->entry.utc_offset = calendar->utc_offset;
+	calendar->second_start =
+		(calendar->hour_start + parts.tm_min * 60 + parts.tm_sec) * NS_PER_S;
+	memset(calendar->second, 0, sizeof(calendar->second));
+	if (bracket == start + USUAL_BRACKET)
+		memcpy(calendar->second, start, sizeof(calendar->second));
 	summary->last_time = entries->entry.time =
-		(calendar->hour_start + parts.tm_min * 60 + parts.tm_sec) * NS_PER_S +
-		microseconds * NS_PER_US;
+		calendar->second_start + microseconds * NS_PER_US;
 	if (is_first) {
 		summary->first_time = summary->last_time;
 		summary->utc_offset = calendar->utc_offset;
@@ -298,7 +320,8 @@ static bool begin_entry(struct log_entries *entries, struct line line,
 	struct log_entry *entry = &entries->entry;
 	const char *bracket = prefix ? prefix->bracket : memchr(line.text, '[', line.size);
 
-	if (was_interrupted(line) || (prefix && !read_time(entries, line.text, bracket)))
+	if (was_interrupted(line) || (prefix && !read_fraction(entries, line.text, bracket) &&
+				      !read_time(entries, line.text, bracket)))
 		return false;
 	line.text[line.size] = '\0';
 	entry->is_from_tool = !prefix;

@@ -28,6 +28,8 @@ struct log_prefix {
 struct log_calendar {
 	int year;
 	int month;
+	char second[16]; /* the text of the last time that had the usual form, up to its fraction */
+	int64_t second_start;
 	int hour_key;
 	int64_t hour_start;
 	int32_t utc_offset;

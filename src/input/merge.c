@@ -5,7 +5,13 @@
 #include <sys/random.h>
 
 #include "base/clock.h"
-#include "base/fail.h"
+#include "input/queue.h"
+#include "input/read_ahead.h"
+
+enum {
+	/* A smaller file is read before a thread has started. */
+	READ_AHEAD_LEAST = 256 * KIB
+};
 
 /* Long enough for any request that began before the end of a period to finish. */
 #define READ_ON_NS (120 * NS_PER_S)
@@ -13,12 +19,11 @@
 /* A record may wait this long for its chunk. */
 #define WRITE_DELAY_NS (1200 * NS_PER_MS)
 
-/* One input, with the observations of its last step. Each is followed by a copy of its bytes. */
+/* One input, with the observations of its last step. */
 struct lane {
 	struct input *input;
 	struct observer observer;
-	struct buffer queue;
-	size_t taken;
+	struct queue queue;
 	bool finished;
 };
 
@@ -30,21 +35,9 @@ struct merge {
 	int64_t latest;
 };
 
-static const uint8_t **bytes_of(struct observation *seen)
+static void enqueue(void *lane, const struct observation *seen)
 {
-	return seen->mad ? &seen->mad : &seen->snapshot;
-}
-
-static void enqueue(void *context, const struct observation *seen)
-{
-	struct buffer *queue = &((struct lane *)context)->queue;
-	struct observation copy = *seen;
-
-	buffer_add(queue, seen, sizeof(*seen));
-	buffer_add(queue, *bytes_of(&copy), seen->size);
-	buffer_fill(queue, 0, ALIGN8(seen->size) - seen->size);
-	if (queue->failed)
-		fail_out_of_memory();
+	queue_add(&((struct lane *)lane)->queue, seen);
 }
 
 static bool step(struct lane *lane, bool following)
@@ -63,11 +56,9 @@ static bool step(struct lane *lane, bool following)
 
 static struct observation *first_of(struct lane *lane, bool following)
 {
-	if (lane->taken == lane->queue.size)
-		for (lane->taken = lane->queue.size = 0; !lane->queue.size;)
-			if (!step(lane, following))
-				return NULL;
-	return (struct observation *)(lane->queue.data + lane->taken);
+	while (!queue_first(&lane->queue) && step(lane, following))
+		;
+	return queue_first(&lane->queue);
 }
 
 static bool pass_on_earliest(struct merge *merge)
@@ -85,11 +76,8 @@ static bool pass_on_earliest(struct merge *merge)
 	}
 	if (!earliest)
 		return false;
-	if (earliest->size)
-		*bytes_of(earliest) = (const uint8_t *)(earliest + 1);
-	from->taken += sizeof(*earliest) + ALIGN8(earliest->size);
 	merge->latest = MAX(merge->latest, earliest->steady);
-	merge->sink(merge->context, earliest);
+	merge->sink(merge->context, queue_take(&from->queue));
 	return true;
 }
 
@@ -111,6 +99,19 @@ static void merge_lanes(struct merge *merge)
 					.steady = merge->latest +
 						  MAX(now - latest_read_at - WRITE_DELAY_NS, 0) });
 	} while (inputs_wait(merge->inputs));
+}
+
+/* A pipe's observations must not wait for a batch to fill. */
+static void read_alone(struct lane *lane)
+{
+	const struct input *input = lane->input;
+
+	if (!input->recording && !lane->observer.wants_messages && input_can_be_reread(input) &&
+	    input->stream->file_size >= READ_AHEAD_LEAST &&
+	    observe_with_read_ahead(lane->input, &lane->observer))
+		return;
+	while (step(lane, false))
+		;
 }
 
 static void select_records(struct inputs *inputs, unsigned what, int64_t until)
@@ -156,11 +157,10 @@ void observe_inputs(struct inputs *inputs, unsigned what, int64_t until, observa
 		};
 	}
 	if (is_alone)
-		while (step(merge.lanes, false))
-			;
+		read_alone(merge.lanes);
 	else
 		merge_lanes(&merge);
 	for (size_t i = 0; i < inputs->count; i++)
-		buffer_free(&merge.lanes[i].queue);
+		buffer_free(&merge.lanes[i].queue.bytes);
 	free(merge.lanes);
 }
