@@ -15,8 +15,8 @@ struct joiner {
 };
 
 void joiner_start(struct joiner *joiner, transaction_sink *sink, void *context);
-/* A transaction_sink. */
-void joiner_take(void *joiner, const struct transaction *transaction);
+/* A transaction_sink, whose context is the joiner. */
+void joiner_take(void *context, const struct transaction *transaction);
 /* Hands on all that it holds. */
 void joiner_flush(struct joiner *joiner);
 void joiner_release(struct joiner *joiner);

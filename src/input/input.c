@@ -34,7 +34,7 @@ static bool is_capture(const struct buffer *head)
 
 static bool holds(const struct buffer *head, const char *text)
 {
-	return memmem(head->data, head->size, text, strlen(text));
+	return head->data && memmem(head->data, head->size, text, strlen(text));
 }
 
 static const struct input_kind *find_kind(struct stream *stream)
@@ -42,7 +42,9 @@ static const struct input_kind *find_kind(struct stream *stream)
 	const struct buffer *head = &stream->head;
 
 	stream_peek(stream, MTR_MAGIC_SIZE);
-	if (!memcmp(head->data ?: "", MTR_FILE_MAGIC, MIN(head->size, MTR_MAGIC_SIZE)))
+	if (!head->data)
+		return NULL;
+	if (!memcmp(head->data, MTR_FILE_MAGIC, MIN(head->size, MTR_MAGIC_SIZE)))
 		return &recording_kind;
 	if (is_capture(head))
 		return &capture_kind;

@@ -57,7 +57,7 @@ def their_packets(file):
 
 
 def differences(file):
-    """tshark's fields whose value none of ours has. Among random bytes, that is any misplaced one."""
+    """tshark's fields whose value none of ours has. In random bytes, any misplaced one."""
     ours = {}
     for each in show("-v", "--keep-keys", file):
         for side in ("request", "reply"):

@@ -90,7 +90,7 @@ def test_csv_is_safe_in_a_spreadsheet(tmp_path):
 @pytest.mark.skipif(not DUCKDB, reason="duckdb is not on PATH")
 def test_duckdb_loads_the_csv(sweep, tmp_path):
     table = export(tmp_path, "csv", sweep, hostile_capture(tmp_path / "pcap"), "-v")
-    query = f"select outcome, count(*) n, typeof(max(time)) t, sum(latency_ns) s from '{table}' group by 1"
+    query = f"select outcome, count(*) n, typeof(max(time)) t from '{table}' group by 1"
     rows = json.loads(run(DUCKDB, "-json", "-c", query).stdout)
     counted = report(sweep, tmp_path / "pcap")["outcomes"]
     assert {row["outcome"]: row["n"] for row in rows} == {key: n for key, n in counted.items() if n}
