@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from sim.trials import random_topology, random_trial, run_trial
+from sim.trials import log_trial, random_topology, random_trial, run_trial
 
 from .figure import Figure
 
@@ -32,6 +32,9 @@ def run(build: Path, _scratch: Path) -> Iterator[Figure]:
         f"{suspects / FAULTY:.1f} suspects each; seeds from {first}",
         at_least=98,
     )
+    from_logs = [log_trial(madtrace, seed) for seed in seeds]
+    named = sum(trial.is_solved() for trial in from_logs)
+    yield Figure("the same, from a default log and a topology", named, "", "")
     healthy = [
         run_trial(madtrace, random_topology(random.Random(seed)), {}, 2) for seed in seeds[:HEALTHY]
     ]

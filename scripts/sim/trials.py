@@ -98,3 +98,21 @@ def random_trial(madtrace: Path, seed: int, keep: Path | None = None) -> Trial:
                 return trial
             if sweeps > 1 and trial.losses * 16 < LOSSES_LEAST * sweeps / 2:
                 break
+
+
+def log_trial(madtrace: Path, seed: int) -> Trial:
+    """The same, from the default log of three sweeps and a topology that was saved before."""
+    chance = random.Random(seed)
+    while True:
+        topology = random_topology(chance)
+        fault, percent = random_fault(chance, topology), chance.randint(5, 30)
+        with Fabric(topology) as fabric:
+            saved = fabric.dir / "topology"
+            saved.write_text(fabric.run(["ibnetdiscover"]).stdout)
+            fabric.drop(fault, percent)
+            for _ in range(3):
+                fabric.run(fabric.opensm("-o"), check=False)
+            report = fabric.run([madtrace, "report", "--json", fabric.log, "--topology", saved])
+        trial = Trial(topology, {fault: percent}, json.loads(report.stdout))
+        if trial.losses >= LOSSES_LEAST:
+            return trial
