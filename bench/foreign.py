@@ -2,6 +2,7 @@
 """Reading captures beside tshark, and text logs beside grep."""
 
 import json
+import os
 import shutil
 import struct
 import subprocess
@@ -53,6 +54,7 @@ def write_capture(path: Path, seed: list[bytes], count: int) -> Path:
             stamps = {second: struct.pack("<I", second + later) for second in set(seconds)}
             pairs = zip(packets[: count - done], seconds, strict=False)
             file.write(b"".join(stamps[s] + p[4:20] + stamps[s] + p[24:] for p, s in pairs))
+    os.sync()
     return path
 
 
@@ -78,7 +80,7 @@ def captures(madtrace: Path, scratch: Path) -> Iterator[Figure]:
             ("show", "summary", 10),
             ("show -v", "verbose", 10),
         ):
-            rate = count / best([madtrace, *verb.split(), file], ROUNDS if count < 10**7 else 1)
+            rate = count / best([madtrace, *verb.split(), file], 1 if "-v" in verb else ROUNDS)
             detail = f"{rate / 1e6:.2f} against {rates[peer] / 1e6:.3f} million a second"
             yield Figure(
                 f"{count:,} MADs: {verb}, rate over tshark's",

@@ -60,14 +60,6 @@ void buffer_add_varint(struct buffer *buffer, uint64_t value)
 		buffer_end_at(buffer, (char *)put_varint((uint8_t *)to, value));
 }
 
-void buffer_add_decimal(struct buffer *buffer, uint64_t value)
-{
-	char *to = buffer_room(buffer, DIGITS_MAX);
-
-	if (to)
-		buffer_end_at(buffer, put_decimal(to, value, 1));
-}
-
 void buffer_add_hex(struct buffer *buffer, uint64_t value, unsigned digits)
 {
 	char *to = buffer_room(buffer, 2 + MAX(digits, DIGITS_MAX));

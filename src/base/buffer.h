@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/digits.h"
 #include "base/macros.h"
 
 struct buffer {
@@ -53,11 +54,19 @@ static inline void buffer_add_char(struct buffer *buffer, char character)
 	buffer_add(buffer, &character, 1);
 }
 
+static inline void buffer_add_decimal(struct buffer *buffer, uint64_t value)
+{
+	char *to = buffer_room(buffer, DIGITS_MAX);
+
+	if (to)
+		buffer_end_at(buffer, value < 100 ? put_small_decimal(to, (unsigned)value) :
+						    put_decimal(to, value, 1));
+}
+
 void buffer_fill(struct buffer *buffer, char character, size_t count);
 /* Pads what it holds from `start` on with spaces, to `width`: after it, or before it. */
 void buffer_pad_from(struct buffer *buffer, size_t start, size_t width, bool after);
 void buffer_add_varint(struct buffer *buffer, uint64_t value);
-void buffer_add_decimal(struct buffer *buffer, uint64_t value);
 /* 0x and at least `digits` digits. */
 void buffer_add_hex(struct buffer *buffer, uint64_t value, unsigned digits);
 void buffer_add_hex_bytes(struct buffer *buffer, const uint8_t *bytes, size_t count);

@@ -60,6 +60,15 @@ static inline char *put_decimal(char *to, uint64_t value, unsigned least)
 	return to + count;
 }
 
+/* Below 100, with no branch to mispredict. */
+static inline char *put_small_decimal(char *to, unsigned value)
+{
+	to[0] = (char)('0' + value / 10);
+	to += value >= 10;
+	to[0] = (char)('0' + value % 10);
+	return to + 1;
+}
+
 static inline char *put_hex(char *to, uint64_t value, unsigned least, const char *alphabet)
 {
 	const unsigned needed = (67U - (unsigned)__builtin_clzll(value | 1)) / 4;

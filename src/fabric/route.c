@@ -51,17 +51,26 @@ static bool forward(struct route *route, struct node *from, uint8_t port, const 
 	return from;
 }
 
+/* False if it leads beyond what is known. */
+static bool walk(struct node *origin, const struct destination *destination, struct route *route)
+{
+	route->count = 0;
+	for (struct node *at = origin; at && route->count < destination->hop_count;)
+		at = add_hop(route, at, destination->ports[route->count]);
+	return route->count == destination->hop_count;
+}
+
 bool route_find(struct fabric *fabric, const struct destination *destination, struct route *route)
 {
-	struct node *end = destination_node(fabric, destination);
 	struct node *origin = fabric_node_of_port(fabric, destination->origin);
 
-	route->count = 0;
-	if (destination->is_directed) {
-		for (struct node *at = origin; at && route->count < destination->hop_count;)
-			at = add_hop(route, at, destination->ports[route->count]);
+	if (walk(origin, destination, route) && destination->is_directed)
 		return true;
-	}
+
+	struct node *end = destination_node(fabric, destination);
+
+	if (destination->is_directed)
+		return walk(origin, destination, route);
 	if (!end || !forward(route, origin, destination->origin_port, end, destination->lid))
 		return false;
 	if (!route->count)

@@ -3,10 +3,29 @@
 
 #include "output/json.h"
 
+/* Most names need no escaping, and each line of `show` has several. */
+static bool add_if_plain(struct buffer *out, const struct node *node)
+{
+	char *to = buffer_room(out, sizeof(node->name));
+	size_t size = 0;
+
+	if (!to)
+		return false;
+	while (node->name[size] >= ' ' && node->name[size] < 0x7f)
+		size++;
+	if (!size || node->name[size])
+		return false;
+	memcpy(to, node->name, NODE_NAME_SIZE);
+	out->size += size;
+	return true;
+}
+
 void add_node_name(struct buffer *out, const struct node *node)
 {
 	const size_t start = out->size;
 
+	if (add_if_plain(out, node))
+		return;
 	node_add_name(node, out);
 	escape_from(out, start, ESCAPE_LINE);
 }
