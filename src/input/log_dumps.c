@@ -2,7 +2,9 @@
 /* OpenSM's dumps of MADs. At the frames level it dumps all that it sends and receives. */
 #include <strings.h>
 
+#include "base/digits.h"
 #include "input/log_reader.h"
+#include "mad/keys.h"
 
 /* Each is followed by dots. The rest of a header is of no use. */
 static const struct label {
@@ -26,6 +28,7 @@ struct dump {
 	struct rebuilt rebuilt;
 	size_t labels_found;
 	size_t data_size;
+	const char *digits[SMP_DATA_SIZE]; /* where each byte of the data stands in the text */
 };
 
 /* `start` is in lower case. */
@@ -43,6 +46,7 @@ bool entry_is_a_dump(const struct log_entry *entry)
 static void read_data_row(struct dump *dump, const char *at)
 {
 	for (; dump->data_size < SMP_DATA_SIZE && hex_value(at[0]) >= 0 && hex_value(at[1]) >= 0;) {
+		dump->digits[dump->data_size] = at;
 		dump->rebuilt.mad[SMP_DATA + dump->data_size++] =
 			(uint8_t)(hex_value(at[0]) << 4 | hex_value(at[1]));
 		for (at += 2; *at == ' ' || *at == '\t';)
@@ -124,6 +128,25 @@ static void complete_failure(struct log_reader *reader, const struct rebuilt *du
 	memcpy(failure->mad, dumped->mad, MAD_SIZE);
 	failure->seen.size = dumped->seen.size;
 	failure->seen.lacks &= (uint8_t)~LACKS_TID;
+}
+
+void mask_dump_data(const uint32_t secret[4], struct log_entry *entry)
+{
+	struct dump dump = { .rebuilt.mad = { MAD_BASE_VERSION_IB } };
+	uint8_t *data = dump.rebuilt.mad + SMP_DATA, before[SMP_DATA_SIZE];
+
+	read_dump(&dump, entry->text);
+	memcpy(before, data, sizeof(before));
+	/* Without its header there is no telling where the keys are. */
+	if (dump.labels_found < LABELS_NEEDED || !mad_attribute(dump.rebuilt.mad) ||
+	    !mad_is_smp(dump.rebuilt.mad))
+		mask_key_bytes(secret, data, dump.data_size);
+	else
+		mask_mad_keys(secret, dump.rebuilt.mad, SMP_DATA + dump.data_size);
+	for (size_t i = 0; i < dump.data_size; i++)
+		if (data[i] != before[i])
+			put_hex(entry->text + (dump.digits[i] - entry->text), data[i], 2,
+				HEX_UPPER);
 }
 
 bool observe_dump(struct log_reader *reader)

@@ -52,4 +52,7 @@ bool observe_dump(struct log_reader *reader);
 
 bool entry_is_a_dump(const struct log_entry *entry);
 
+/* The keys within a dump's rows of hex, which no word stands before. */
+void mask_dump_data(const uint32_t secret[4], struct log_entry *entry);
+
 #endif

@@ -114,6 +114,8 @@ static void observe_message(struct log_reader *reader)
 {
 	struct observation seen = log_observation(reader, OBSERVED_MESSAGE);
 
+	if (reader->observer->secret && entry_is_a_dump(reader->entry))
+		mask_dump_data(reader->observer->secret, reader->entry);
 	if (reader->observer->secret)
 		mask_text_keys(reader->observer->secret, reader->entry->text, reader->entry->size);
 	seen.record = NULL;

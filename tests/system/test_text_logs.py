@@ -178,6 +178,19 @@ def test_a_log_at_any_level(fabric, file, level):
     )
 
 
+def test_no_output_has_a_key_from_a_full_log(fabric):
+    key = "1122334455667788"
+    (fabric.dir / "conf").write_text(f"m_key 0x{key}\nsm_key 0x{key}\n")
+    fabric.run(
+        ["opensm", "-F", "conf", "-P", "/dev/null/none", "-f", fabric.log, "-o", "-D", "0xff"]
+    )
+    assert key in fabric.log.read_text() and "11 22 33 44" in fabric.log.read_text()
+    for command in (["log"], ["show", "-v"], ["export", "--format", "csv", "-v", "-o", "-"]):
+        assert key not in madtrace(*command, fabric.log).stdout.replace(" ", "")
+    packets = madtrace("export", "--format", "pcap", "-o", "-", fabric.log).stdout
+    assert len(packets) > 100_000 and "\x11\x22\x33\x44\x55\x66\x77" not in packets
+
+
 def test_keys_in_a_log_are_masked(tmp_path):
     (tmp_path / "log").write_text(AT + "Reporting Security Notice, M_Key 0x1122334455667788\n")
     assert re.search("M_Key 0x(?!11223344)[0-9a-f]{16}", madtrace("log", tmp_path / "log").stdout)
