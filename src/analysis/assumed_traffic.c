@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/fail.h"
-#include "base/hash.h"
 
 /* Requests in one sweep, as OpenSM makes them on a simulated fat tree. */
 enum {

@@ -14,12 +14,6 @@ static uint64_t key_of(const struct node *node)
 	return node ? node->index : UINT64_MAX;
 }
 
-const struct ledger_row *ledger_find(const struct ledger *ledger, const struct node *node,
-				     uint64_t topic)
-{
-	return table_find(&ledger->table, key_of(node), topic);
-}
-
 struct ledger_row *ledger_add(struct ledger *ledger, struct node *node, uint64_t topic,
 			      int64_t time, uint64_t count)
 {

@@ -27,10 +27,6 @@ struct ledger {
 struct ledger_row *ledger_add(struct ledger *ledger, struct node *node, uint64_t topic,
 			      int64_t time, uint64_t count);
 
-/* NULL if there is none. */
-const struct ledger_row *ledger_find(const struct ledger *ledger, const struct node *node,
-				     uint64_t topic);
-
 /* Joins the rows of nodes that have turned out to be one, and sorts them. */
 void ledger_close(struct ledger *ledger);
 void ledger_release(struct ledger *ledger);

@@ -13,16 +13,11 @@ struct run {
 	uint64_t last_handle;
 };
 
-static bool is_unicast(uint16_t lid)
-{
-	return lid && lid < LID_UNICAST_END;
-}
-
 struct node *placed_local(const struct placed_transaction *placed)
 {
 	const struct endpoint *local = &placed->transaction->local;
 
-	if (local->vantage == VANTAGE_WIRE && is_unicast(local->lid))
+	if (local->vantage == VANTAGE_WIRE && lid_is_unicast(local->lid))
 		return fabric_node_of_lid(placed->fabric, 0, local->lid);
 	if (local->has_gid && !local->lid)
 		return fabric_node_of_gid(placed->fabric, local->gid);

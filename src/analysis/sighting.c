@@ -6,7 +6,7 @@
 
 static uint16_t unicast(uint16_t lid)
 {
-	return lid < LID_UNICAST_END ? lid : 0;
+	return lid_is_unicast(lid) ? lid : 0;
 }
 
 static void add_addresses(const struct transaction *transaction, struct sighting *sighting)

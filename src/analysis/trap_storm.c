@@ -21,7 +21,7 @@ struct node *trap_issuer(const struct placed_transaction *placed, const uint8_t 
 {
 	const uint16_t lid = load_be16(notice + NOTICE_ISSUER);
 
-	if (!lid || lid >= LID_UNICAST_END)
+	if (!lid_is_unicast(lid))
 		return placed_requester(placed);
 	return fabric_node_of_lid(placed->fabric, placed->destination.origin, lid);
 }

@@ -267,7 +267,7 @@ void fabric_set_lid(struct fabric *fabric, uint64_t origin, uint16_t lid, struct
 void fabric_set_lids(struct fabric *fabric, uint64_t origin, struct node *node, uint16_t lid,
 		     unsigned lmc)
 {
-	if (!lid || lid >= LID_UNICAST_END)
+	if (!lid_is_unicast(lid))
 		return;
 	node->lid = lid;
 	for (unsigned each = lid; each < MIN(lid + (1U << lmc), LID_UNICAST_END); each++)
@@ -295,8 +295,8 @@ void node_add_name(const struct node *node, struct buffer *out)
 {
 	if (node->name[0])
 		buffer_add_text(out, node->name);
-	else if (node->guid || node->port_guid)
-		buffer_add_hex(out, node->guid ?: node->port_guid, 16);
+	else if (node_is_identified(node))
+		buffer_add_hex(out, node_any_guid(node), 16);
 	else if (node->lid)
 		buffer_printf(out, "lid %u", node->lid);
 	else if (node->first_route)

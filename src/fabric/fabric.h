@@ -91,6 +91,12 @@ static inline bool node_is_identified(const struct node *node)
 	return node->guid || node->port_guid;
 }
 
+/* Its own, or failing that its port's. */
+static inline uint64_t node_any_guid(const struct node *node)
+{
+	return node->guid ?: node->port_guid;
+}
+
 static inline bool node_can_be_named(const struct node *node)
 {
 	return node_is_identified(node) || node->name[0] || node->lid || node->first_route;

@@ -7,7 +7,7 @@ struct destination destination_of_request(uint64_t origin, uint8_t origin_port, 
 	struct destination destination = { .origin = origin, .origin_port = origin_port };
 
 	if (!mad_is_directed(mad)) {
-		destination.lid = lid < LID_UNICAST_END ? lid : 0;
+		destination.lid = lid_is_unicast(lid) ? lid : 0;
 	} else if (mad_is_infiniband(mad) && size > (size_t)SMP_INITIAL_PATH + smp_hop_count(mad) &&
 		   smp_is_directed_all_the_way(mad) && smp_hop_count(mad) <= SMP_HOPS_MAX) {
 		destination.is_directed = true;

@@ -57,6 +57,7 @@ bool inputs_reopen(struct inputs *again, const struct input *files, size_t count
 void inputs_adopt(struct inputs *inputs, struct recording *recording)
 {
 	make_room(inputs, 1);
+	inputs->leaves_keys = true;
 	inputs->files[inputs->count++] =
 		(struct input){ .kind = &recording_kind, .recording = recording };
 }

@@ -142,7 +142,8 @@ void observe_inputs(struct inputs *inputs, unsigned what, int64_t until, observa
 	const bool is_alone = inputs->count == 1 && !inputs->following;
 	uint32_t secret[4];
 
-	make_secret(secret);
+	if (!inputs->leaves_keys)
+		make_secret(secret);
 	select_records(inputs, what, until);
 	for (size_t i = 0; i < inputs->count; i++) {
 		merge.lanes[i].input = &inputs->files[i];

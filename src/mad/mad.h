@@ -98,6 +98,11 @@ enum mad_attribute_id {
 	CM_SPR = 0x1c,
 };
 
+static inline bool lid_is_unicast(uint16_t lid)
+{
+	return lid && lid < LID_UNICAST_END;
+}
+
 static inline uint8_t mad_class(const uint8_t *mad)
 {
 	return mad[1];

@@ -8,7 +8,8 @@
 #include "store/render.h"
 
 /* Jan 02 07:55:27 373329 [169876C0] 0x10 -> */
-static void add_opensm_prefix(struct buffer *out, const struct record *record)
+static inline void add_opensm_prefix(struct buffer *out, int64_t time, int32_t utc_offset,
+				     uint32_t handle, uint32_t level)
 {
 	/* A thread writes many lines within one microsecond, so the last prefix is kept. */
 	static struct {
@@ -19,17 +20,17 @@ static void add_opensm_prefix(struct buffer *out, const struct record *record)
 	} last;
 	const size_t start = out->size;
 
-	if (!last.size || record->time != last.time || record->thread->handle != last.handle) {
-		add_time(out, record->time, record->utc_offset, TIME_OPENSM);
+	if (!last.size || time != last.time || handle != last.handle) {
+		add_time(out, time, utc_offset, TIME_OPENSM);
 
 		char *to = buffer_room(out, DIGITS_MAX);
 
 		if (!to)
 			return;
-		to = put_hex(mempcpy(to, " [", 2), record->thread->handle, 4, HEX_UPPER);
+		to = put_hex(mempcpy(to, " [", 2), handle, 4, HEX_UPPER);
 		last.size = (size_t)((char *)mempcpy(to, "] 0x", 4) - (out->data + start));
-		last.time = record->time;
-		last.handle = record->thread->handle;
+		last.time = time;
+		last.handle = handle;
 		memcpy(last.text, out->data + start, last.size);
 		out->size = start;
 	}
@@ -39,7 +40,7 @@ static void add_opensm_prefix(struct buffer *out, const struct record *record)
 	if (!to)
 		return;
 	memcpy(to, last.text, sizeof(last.text));
-	to = put_hex(to + last.size, record_schema(record)->level & 0xff, 2, HEX_LOWER);
+	to = put_hex(to + last.size, level & 0xff, 2, HEX_LOWER);
 	buffer_end_at(out, mempcpy(to, " -> ", 4));
 }
 
@@ -62,7 +63,8 @@ void add_log_text(struct buffer *out, const struct record *record)
 	const struct mt_schema *schema = record_schema(record);
 
 	if (schema->channel == MT_CHANNEL_OPENSM) {
-		add_opensm_prefix(out, record);
+		add_opensm_prefix(out, record->time, record->utc_offset, record->thread->handle,
+				  schema->level);
 		render_record(record, out);
 		return;
 	}
@@ -150,10 +152,8 @@ void add_log_json(struct buffer *out, const struct record *record)
 
 void add_entry_text(struct buffer *out, const struct log_entry *entry)
 {
-	if (!entry->is_from_tool) {
-		add_time(out, entry->time, entry->utc_offset, TIME_OPENSM);
-		buffer_printf(out, " [%04X] 0x%02x -> ", entry->thread, entry->level);
-	}
+	if (!entry->is_from_tool)
+		add_opensm_prefix(out, entry->time, entry->utc_offset, entry->thread, entry->level);
 	buffer_add(out, entry->text, entry->size);
 }
 

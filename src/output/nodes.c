@@ -33,7 +33,7 @@ void add_node_name(struct buffer *out, const struct node *node)
 void json_node_identity(struct buffer *out, const struct node *node)
 {
 	if (node && node_is_identified(node))
-		json_identifier(out, "guid", node->guid ?: node->port_guid);
+		json_identifier(out, "guid", node_any_guid(node));
 	else
 		json_null(out, "guid");
 	json_string(out, "name", node && node->name[0] ? node->name : NULL);

@@ -76,10 +76,9 @@ static void add_identifier(struct buffer *out, uint64_t value, bool is_known)
 
 static void add_node(struct buffer *out, const struct node *node, uint16_t lid)
 {
-	add_identifier(out, node ? node->guid ?: node->port_guid : 0,
-		       node && node_is_identified(node));
+	add_identifier(out, node ? node_any_guid(node) : 0, node && node_is_identified(node));
 	add_text(out, node ? node->name : NULL);
-	add_number(out, lid && lid < LID_UNICAST_END ? lid : node && node->lid ? node->lid : -1);
+	add_number(out, lid_is_unicast(lid) ? lid : node && node->lid ? node->lid : -1);
 }
 
 static void add_fields(struct buffer *out, const struct transaction *transaction,
