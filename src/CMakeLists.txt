@@ -52,7 +52,7 @@ target_link_libraries(madtrace_helpers PUBLIC madtrace_wire)
 add_library(madtrace_analysis STATIC
 	base/progress.c mad/names.c mad/words.c
 	kernel/binary.c kernel/fields.c
-	fabric/fabric.c fabric/learn.c fabric/route.c fabric/snapshot.c
+	fabric/fabric.c fabric/forwarding.c fabric/learn.c fabric/route.c fabric/snapshot.c
 	input/capture.c input/following.c input/input.c input/inputs.c input/kernel_connections.c
 	input/kernel_observer.c input/lines.c input/log_dumps.c input/log_entries.c input/merge.c
 	input/opensm_messages.c input/packet.c input/phrase.c input/read_ahead.c input/recorded.c

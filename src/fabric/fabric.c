@@ -5,14 +5,7 @@
 #include <stdlib.h>
 
 #include "base/fail.h"
-#include "mad/mad.h"
-
-/* The tables of a full subnet would not fit the reader's memory; later ones stay unknown. */
-enum {
-	FORWARDING_BYTES_MAX = 24 * MIB,
-	/* A subnet has at most 49,151. */
-	NODES_MAX = 200000,
-};
+#include "fabric/forwarding.h"
 
 struct given_name {
 	struct table_entry entry;
@@ -23,7 +16,7 @@ void fabric_release(struct fabric *fabric)
 {
 	for (uint32_t i = 0; i < fabric->node_count; i++) {
 		free(fabric->nodes[i]->ports);
-		free(fabric->nodes[i]->forwarding);
+		forwarding_free(fabric->nodes[i]->forwarding);
 		free(fabric->nodes[i]->first_route);
 		free(fabric->nodes[i]->description);
 		free(fabric->nodes[i]);
@@ -41,13 +34,11 @@ static struct node *add_node(struct fabric *fabric)
 	struct node *node = must_allocate(1, sizeof(*node));
 	const uint32_t count = fabric->node_count++;
 
-	if (count == NODES_MAX) {
+	if (count == FABRIC_NODES_MAX) {
 		complain("the input has more than 200,000 nodes, which is the limit");
 		exit(EXIT_FAILURE);
 	}
-	if (powerof2(count))
-		fabric->nodes =
-			must_extend(fabric->nodes, count, MAX(count * 2, 1), sizeof(struct node *));
+	fabric->nodes = must_make_room(fabric->nodes, count, sizeof(struct node *));
 	node->index = count;
 	return fabric->nodes[count] = node;
 }
@@ -157,7 +148,7 @@ void fabric_set_origin(struct fabric *fabric, struct node *node)
 struct node *fabric_node_of_gid(struct fabric *fabric, const uint8_t gid[16])
 {
 	struct node **node = slot(&fabric->by_gid, load_be64(gid + 8), load_be64(gid));
-	const bool is_ipv4 = !load_be64(gid) && load_be32(gid + 8) == 0xffff;
+	const bool is_ipv4 = gid_is_ipv4(gid);
 
 	if (!*node) {
 		*node = add_node(fabric);
@@ -230,6 +221,10 @@ static void absorb(struct node *kept, struct node *anonymous)
 	kept->lid = kept->lid ?: anonymous->lid;
 	kept->port_guid = kept->port_guid ?: anonymous->port_guid;
 	kept->type = kept->type ?: anonymous->type;
+	if (!kept->forwarding) {
+		kept->forwarding = anonymous->forwarding;
+		anonymous->forwarding = NULL;
+	}
 	if (!*node_own_name(kept))
 		node_describe(kept, node_own_name(anonymous), strlen(node_own_name(anonymous)));
 	if (anonymous->is_renamed && !kept->is_renamed)
@@ -334,23 +329,6 @@ void fabric_set_lids(struct fabric *fabric, uint64_t origin, struct node *node, 
 	node->lid = lid;
 	for (unsigned each = lid; each < MIN(lid + (1U << lmc), LID_UNICAST_END); each++)
 		fabric_set_lid(fabric, origin, (uint16_t)each, node);
-}
-
-void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t first_lid,
-			   const uint8_t *ports, size_t count)
-{
-	const uint32_t size = (uint32_t)roundup(first_lid + count, 1024);
-
-	if (size > node->forwarding_size) {
-		if (fabric->ignores_forwarding ||
-		    fabric->forwarding_bytes + size - node->forwarding_size > FORWARDING_BYTES_MAX)
-			return;
-		fabric->forwarding_bytes += size - node->forwarding_size;
-		node->forwarding = must_extend(node->forwarding, node->forwarding_size, size, 1);
-		node->forwarding_size = size;
-	}
-	for (size_t i = 0; i < count; i++)
-		node->forwarding[first_lid + i] = (uint8_t)(ports[i] + 1);
 }
 
 void node_add_name(const struct node *node, struct buffer *out)

@@ -19,7 +19,9 @@ enum node_type {
 };
 
 enum {
-	NODE_NAME_SIZE = 64
+	NODE_NAME_SIZE = 64,
+	/* A subnet has at most 49,151. */
+	FABRIC_NODES_MAX = 200000,
 };
 
 struct node_port {
@@ -44,8 +46,7 @@ struct node {
 	bool is_renamed; /* by the user, whose name for it stands */
 	bool is_address; /* all that is known of it is the IP address that is its name */
 	struct node_port *ports;
-	uint8_t *forwarding; /* the port for each LID, plus one */
-	uint32_t forwarding_size;
+	struct forwarding *forwarding; /* or NULL */
 	struct node *same_as;
 	char *first_route; /* what an anonymous node is called by */
 	char *description; /* its own, if it is renamed */
@@ -150,8 +151,6 @@ void fabric_set_lid(struct fabric *fabric, uint64_t origin, uint16_t lid, struct
 /* Its base LID, and those that follow from the LMC. A LID that is not unicast is ignored. */
 void fabric_set_lids(struct fabric *fabric, uint64_t origin, struct node *node, uint16_t lid,
 		     unsigned lmc);
-void fabric_set_forwarding(struct fabric *fabric, struct node *node, uint32_t first_lid,
-			   const uint8_t *ports, size_t count);
 struct node_port *node_port(struct node *node, uint8_t port);
 
 /* For a switch, any `number` means port 0. A GUID or a LID of zero leaves what is known. */

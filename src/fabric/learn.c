@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "fabric/learn.h"
 
+#include "fabric/forwarding.h"
 #include "mad/walk.h"
 
 /* Byte offsets within the attributes (IBA 14.2.5, 15.2.5). */
@@ -95,9 +96,9 @@ static void learn_from_smp(struct fabric *fabric, const struct destination *to, 
 		learn_port_info(fabric, to->origin, node, (uint8_t)modifier, data);
 		break;
 	case SMP_LINEAR_FORWARDING:
-		if (modifier < LID_UNICAST_END / SMP_DATA_SIZE)
-			fabric_set_forwarding(fabric, node, modifier * SMP_DATA_SIZE, data,
-					      SMP_DATA_SIZE);
+		if (!fabric->ignores_forwarding)
+			forwarding_set_block(&node->forwarding, modifier, data,
+					     &fabric->forwarding_bytes);
 		break;
 	default:
 		break;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "fabric/route.h"
 
+#include "fabric/forwarding.h"
+
 struct destination destination_of_request(uint64_t origin, uint8_t origin_port, uint16_t lid,
 					  const uint8_t *mad, size_t size)
 {
@@ -44,9 +46,9 @@ static bool forward(struct route *route, struct node *from, uint8_t port, const 
 	if (from != to && from->type != NODE_SWITCH)
 		from = add_hop(route, from, port);
 	while (from && from != to) {
-		if (lid >= from->forwarding_size || !from->forwarding[lid])
-			return false;
-		from = add_hop(route, from, from->forwarding[lid] - 1);
+		const int way_out = forwarding_port(from->forwarding, lid);
+
+		from = way_out < 0 ? NULL : add_hop(route, from, (uint8_t)way_out);
 	}
 	return from;
 }
