@@ -2,7 +2,7 @@
 
 # What a traced process may load: it links only libc and the compressor.
 add_library(madtrace_runtime OBJECT
-	base/buffer.c base/hash.c
+	base/buffer.c base/hash.c base/io.c
 	store/chunk_builder.c store/chunk_file.c store/chunk_reader.c store/connection.c
 	store/conversion.c store/definition.c store/delta.c store/encoder.c store/encoder_section.c store/level.c store/record.c
 	store/recording.c store/render.c store/section.c
@@ -103,7 +103,8 @@ set_source_files_properties(capture/kernel_bpf.c PROPERTIES
 	COMPILE_DEFINITIONS MADTRACE_BPF_OBJECT="${bpf_object}")
 
 add_library(madtrace_commands STATIC
-	cli/command.c cli/moment.c cli/reading.c cli/reading_options.c cli/watch_commands.c)
+	cli/command.c cli/moment.c cli/reading.c cli/reading_names.c cli/reading_options.c
+	cli/watch_commands.c)
 target_link_libraries(madtrace_commands PUBLIC madtrace_analysis)
 
 add_executable(madtrace

@@ -80,8 +80,8 @@ static void suggest_ping(struct buffer *out, const struct node *node)
 
 static void report(struct findings *findings, const struct ledger_row *row)
 {
-	struct finding *finding =
-		findings_add_about(findings, "cm_failure", (double)row->count, row->node, "A peer");
+	struct finding *finding = findings_add_about(findings, FINDING_CM_FAILURE,
+						     (double)row->count, row->node, "A peer");
 	struct buffer *out = &finding->summary;
 	const bool refused = row->topic != UNANSWERED;
 

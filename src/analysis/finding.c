@@ -10,14 +10,33 @@ enum {
 	SUSPECTS_NAMED_MAX = 4
 };
 
-struct finding *findings_add(struct findings *findings, const char *kind, double severity)
+const char *finding_kind_name(enum finding_kind kind)
+{
+	static const char *const names[FINDING_KIND_COUNT] = {
+		[FINDING_LOSSY_ELEMENT] = "lossy_element",
+		[FINDING_UNREACHABLE_NODE] = "unreachable_node",
+		[FINDING_SLOW_RESPONDER] = "slow_responder",
+		[FINDING_SA_FLOOD] = "sa_flood",
+		[FINDING_TRAP_STORM] = "trap_storm",
+		[FINDING_KEY_MISMATCH] = "key_mismatch",
+		[FINDING_SEND_FAILURE] = "send_failure",
+		[FINDING_REPLY_NOT_SENT] = "reply_not_sent",
+		[FINDING_JOIN_FAILURE] = "join_failure",
+		[FINDING_CM_FAILURE] = "cm_failure",
+		[FINDING_SWEEP_LOOP] = "sweep_loop",
+		[FINDING_REGISTRATION_FAILURE] = "registration_failure",
+	};
+
+	return names[kind];
+}
+
+struct finding *findings_add(struct findings *findings, enum finding_kind kind, double severity)
 {
 	struct finding *finding = must_allocate(1, sizeof(*finding));
 
 	finding->kind = kind;
 	finding->severity = severity;
-	findings->list = must_extend(findings->list, findings->count, findings->count + 1,
-				     sizeof(struct finding *));
+	findings->list = must_make_room(findings->list, findings->count, sizeof(struct finding *));
 	return findings->list[findings->count++] = finding;
 }
 
@@ -62,7 +81,7 @@ void finding_append_suspect(struct finding *finding, struct suspect suspect)
 {
 	const size_t count = finding->suspect_count++;
 
-	finding->suspects = must_extend(finding->suspects, count, count + 1, sizeof(suspect));
+	finding->suspects = must_make_room(finding->suspects, count, sizeof(suspect));
 	finding->suspects[count] = suspect;
 }
 

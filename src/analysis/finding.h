@@ -5,6 +5,24 @@
 
 #include "analysis/connection.h"
 
+enum finding_kind {
+	FINDING_LOSSY_ELEMENT,
+	FINDING_UNREACHABLE_NODE,
+	FINDING_SLOW_RESPONDER,
+	FINDING_SA_FLOOD,
+	FINDING_TRAP_STORM,
+	FINDING_KEY_MISMATCH,
+	FINDING_SEND_FAILURE,
+	FINDING_REPLY_NOT_SENT,
+	FINDING_JOIN_FAILURE,
+	FINDING_CM_FAILURE,
+	FINDING_SWEEP_LOOP,
+	FINDING_REGISTRATION_FAILURE,
+	FINDING_KIND_COUNT,
+};
+
+const char *finding_kind_name(enum finding_kind kind);
+
 /* A node, or the cable at one of its ports. */
 struct suspect {
 	struct node *node;
@@ -27,7 +45,7 @@ struct failed_connection {
 
 /* Its texts hold names from the fabric as they are: whoever prints them escapes them. */
 struct finding {
-	const char *kind;
+	enum finding_kind kind;
 	double severity; /* higher is worse */
 	struct buffer summary;
 	struct buffer next_step; /* numbers only from the fabric, so it is safe to paste */
@@ -44,7 +62,7 @@ struct findings {
 	size_t count;
 };
 
-struct finding *findings_add(struct findings *findings, const char *kind, double severity);
+struct finding *findings_add(struct findings *findings, enum finding_kind kind, double severity);
 void findings_sort(struct findings *findings);
 void findings_release(struct findings *findings);
 

@@ -64,7 +64,7 @@ static void explain(struct buffer *out, const struct ledger_row *row)
 static void report(struct findings *findings, const struct ledger *ledger,
 		   const struct ledger_row *worst)
 {
-	struct finding *finding = findings_add(findings, "join_failure", 0);
+	struct finding *finding = findings_add(findings, FINDING_JOIN_FAILURE, 0);
 	struct buffer *out = &finding->summary;
 	uint64_t refused = 0, ports = 0;
 

@@ -6,8 +6,6 @@
 #include "analysis/trap_storm.h"
 #include "mad/notice.h"
 
-#define KIND "key_mismatch"
-
 /* Topics, beside the traps' numbers. */
 enum {
 	SM_KEY = 1,
@@ -45,8 +43,8 @@ void note_wrong_sm_key(struct ledger *ledger, const struct observation *seen)
 
 static void report_trap(struct findings *findings, const struct ledger_row *row, uint64_t lost)
 {
-	struct finding *finding = findings_add_about(findings, KIND, (double)(row->count + lost),
-						     row->node, "A port");
+	struct finding *finding = findings_add_about(
+		findings, FINDING_KEY_MISMATCH, (double)(row->count + lost), row->node, "A port");
 	const char key = "MPQ"[row->topic - TRAP_BAD_M_KEY];
 
 	buffer_printf(&finding->summary,
@@ -68,7 +66,7 @@ static void report_trap(struct findings *findings, const struct ledger_row *row,
 static void report_sm_key(struct findings *findings, const struct ledger_row *row)
 {
 	struct finding *finding =
-		findings_add_about(findings, KIND, (double)row->count, row->node,
+		findings_add_about(findings, FINDING_KEY_MISMATCH, (double)row->count, row->node,
 				   "Another subnet manager, or a client of the SA,");
 
 	buffer_printf(&finding->summary,

@@ -80,8 +80,8 @@ void ledger_release(struct ledger *ledger)
 	*ledger = (struct ledger){ 0 };
 }
 
-struct finding *findings_add_about(struct findings *findings, const char *kind, double severity,
-				   struct node *node, const char *stranger)
+struct finding *findings_add_about(struct findings *findings, enum finding_kind kind,
+				   double severity, struct node *node, const char *stranger)
 {
 	struct finding *finding = findings_add(findings, kind, severity);
 

@@ -37,7 +37,7 @@ void ledger_release(struct ledger *ledger);
 	     row##_at < (ledger)->rows + (ledger)->count && (row = *row##_at); row##_at++)
 
 /* A finding whose summary begins with its one suspect, or with `stranger` if that is not known. */
-struct finding *findings_add_about(struct findings *findings, const char *kind, double severity,
-				   struct node *node, const char *stranger);
+struct finding *findings_add_about(struct findings *findings, enum finding_kind kind,
+				   double severity, struct node *node, const char *stranger);
 
 #endif

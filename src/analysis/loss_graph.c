@@ -42,9 +42,7 @@ static void expose(struct element *element, struct failure *failure, double chan
 {
 	const size_t count = element->exposure_count++;
 
-	if (powerof2(count))
-		element->exposures = must_extend(element->exposures, count, MAX(count * 2, 1),
-						 sizeof(struct exposure));
+	element->exposures = must_make_room(element->exposures, count, sizeof(struct exposure));
 	element->exposures[count] = (struct exposure){ failure, chance };
 }
 

@@ -77,7 +77,7 @@ void find_lossy_element(struct findings *findings, struct loss_graph *graph,
 {
 	const struct element *all = graph->background;
 	struct finding *finding =
-		findings_add(findings, "lossy_element",
+		findings_add(findings, FINDING_LOSSY_ELEMENT,
 			     culprit->loss * (double)(culprit->answered + culprit->lost));
 
 	summarise(finding, culprit, graph, add_culprit_and_rivals(finding, graph, culprit));

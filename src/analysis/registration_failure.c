@@ -65,8 +65,8 @@ void find_registration_failures(struct findings *findings, const struct table *f
 				struct fabric *fabric)
 {
 	TABLE_FOREACH(const struct setup_failure, failure, failures) {
-		struct finding *finding =
-			findings_add(findings, "registration_failure", (double)failure->count);
+		struct finding *finding = findings_add(findings, FINDING_REGISTRATION_FAILURE,
+						       (double)failure->count);
 		const uint64_t guid = failure->first.local.port_guid;
 
 		if (guid)

@@ -240,7 +240,7 @@ void find_sa_flood(struct findings *findings, struct sa_load *load, const struct
 		return;
 
 	struct finding *finding =
-		findings_add(findings, "sa_flood",
+		findings_add(findings, FINDING_SA_FLOOD,
 			     (double)load->worst.queries / 20 +
 				     (double)(load->worst.unanswered + load->dropped));
 	struct buffer *out = &finding->summary;

@@ -42,8 +42,9 @@ static void add_example(struct buffer *out, const struct ledger_row *row)
 
 static void report_replies(struct findings *findings, const struct ledger_row *row)
 {
-	struct finding *finding = findings_add_about(findings, "reply_not_sent", (double)row->count,
-						     row->node, "The recording host");
+	struct finding *finding =
+		findings_add_about(findings, FINDING_REPLY_NOT_SENT, (double)row->count, row->node,
+				   "The recording host");
 	struct buffer *out = &finding->summary;
 
 	buffer_printf(out, " failed to send %" PRIu64 " repl%s to requests that had reached it",
@@ -62,8 +63,9 @@ static void report_replies(struct findings *findings, const struct ledger_row *r
 
 static void report_requests(struct findings *findings, const struct ledger_row *row)
 {
-	struct finding *finding = findings_add_about(findings, "send_failure", (double)row->count,
-						     row->node, "The recording host");
+	struct finding *finding =
+		findings_add_about(findings, FINDING_SEND_FAILURE, (double)row->count, row->node,
+				   "The recording host");
 
 	buffer_printf(&finding->summary, " failed to send %" PRIu64 " request%s", row->count,
 		      plural(row->count));

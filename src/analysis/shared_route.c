@@ -43,7 +43,7 @@ static uint8_t busiest_port(const struct evidence *evidence, struct fabric *fabr
 static void report(struct findings *findings, struct fabric *fabric, const struct destination *way,
 		   uint64_t shared, uint64_t all)
 {
-	struct finding *finding = findings_add(findings, "lossy_element", (double)shared);
+	struct finding *finding = findings_add(findings, FINDING_LOSSY_ELEMENT, (double)shared);
 	struct buffer *out = &finding->summary;
 
 	finding_add_suspect(finding, (struct suspect){ .node = destination_node(fabric, way) });

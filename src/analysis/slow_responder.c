@@ -8,8 +8,6 @@
 #include "analysis/next_step.h"
 #include "base/fail.h"
 
-#define KIND "slow_responder"
-
 /* A quarter of OpenSM's time-out, and hundreds of times what a reply usually takes. */
 #define SLOW_NS (50 * NS_PER_MS)
 #define STALL_NS (500 * NS_PER_MS)
@@ -75,8 +73,9 @@ static bool is_slow(const struct slowness *slowness, const struct ledger_row *ro
 
 static void report(struct findings *findings, const struct ledger_row *row, uint64_t timed)
 {
-	struct finding *finding = findings_add_about(findings, KIND, (double)row->count / 4,
-						     row->node, "The recording host");
+	struct finding *finding =
+		findings_add_about(findings, FINDING_SLOW_RESPONDER, (double)row->count / 4,
+				   row->node, "The recording host");
 
 	buffer_printf(&finding->summary,
 		      " answers late: %" PRIu64 " of %" PRIu64
@@ -94,7 +93,7 @@ static void report(struct findings *findings, const struct ledger_row *row, uint
 
 static void report_everywhere(struct findings *findings, size_t slow, size_t nodes)
 {
-	struct finding *finding = findings_add(findings, KIND, (double)slow);
+	struct finding *finding = findings_add(findings, FINDING_SLOW_RESPONDER, (double)slow);
 
 	buffer_printf(
 		&finding->summary,

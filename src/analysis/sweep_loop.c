@@ -82,13 +82,14 @@ void note_sweep_end(struct sweeps *sweeps, const struct observation *seen)
 
 static const char *likely_cause(const struct findings *findings)
 {
-	static const char *const causes[] = { "key_mismatch", "lossy_element", "trap_storm",
-					      "unreachable_node", "send_failure" };
+	static const enum finding_kind causes[] = { FINDING_KEY_MISMATCH, FINDING_LOSSY_ELEMENT,
+						    FINDING_TRAP_STORM, FINDING_UNREACHABLE_NODE,
+						    FINDING_SEND_FAILURE };
 
 	FOREACH(cause, causes)
 		for (size_t i = 0; i < findings->count; i++)
-			if (!strcmp(findings->list[i]->kind, *cause))
-				return *cause;
+			if (findings->list[i]->kind == *cause)
+				return finding_kind_name(*cause);
 	return NULL;
 }
 
@@ -104,7 +105,7 @@ void find_sweep_loop(struct findings *findings, struct sweeps *sweeps)
 
 	/* Its cause comes first. */
 	struct finding *finding =
-		findings_add(findings, "sweep_loop", cause ? 0 : (double)run->longest);
+		findings_add(findings, FINDING_SWEEP_LOOP, cause ? 0 : (double)run->longest);
 	struct buffer *out = &finding->summary;
 
 	buffer_printf(out,

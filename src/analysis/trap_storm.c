@@ -82,7 +82,8 @@ static bool far_end_is_reported(const struct findings *findings, size_t first, s
 
 static void report(struct findings *findings, const struct ledger_row *row, struct suspect suspect)
 {
-	struct finding *finding = findings_add(findings, "trap_storm", (double)row->count / 2);
+	struct finding *finding =
+		findings_add(findings, FINDING_TRAP_STORM, (double)row->count / 2);
 	const struct suspect issuer = { .node = row->node };
 	const uint16_t trap = (uint16_t)row->topic;
 	struct buffer *out = &finding->summary;

@@ -8,8 +8,6 @@
 #include "analysis/lossy_element.h"
 #include "analysis/next_step.h"
 
-#define KIND "unreachable_node"
-
 /* The share of an element's losses that must come after its last answer. */
 #define DEAD_SHARE 0.8
 #define LOSS_OF_A_FAULT 0.005
@@ -37,7 +35,7 @@ bool find_dead_element(struct findings *findings, struct loss_graph *graph, stru
 	    lost < LOSSES_LEAST || pow(earlier_rate, (double)lost) > DEAD_END_PRIOR)
 		return false;
 
-	struct finding *finding = findings_add(findings, KIND, (double)lost);
+	struct finding *finding = findings_add(findings, FINDING_UNREACHABLE_NODE, (double)lost);
 
 	add_culprit_and_rivals(finding, graph, culprit);
 	finding_name_suspects(finding);
@@ -147,7 +145,8 @@ static void summarise_node(struct finding *finding, const struct silence *silenc
 static void report_silence(struct findings *findings, const struct loss_graph *graph,
 			   const struct silence *silence)
 {
-	struct finding *finding = findings_add(findings, KIND, (double)silence->lost);
+	struct finding *finding =
+		findings_add(findings, FINDING_UNREACHABLE_NODE, (double)silence->lost);
 
 	if (silence->nameless.suspect_count)
 		summarise_nameless(finding, silence);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Numbers as text, without printf's cost. Each function pads with zeros and returns the end. */
+/* Numbers as text, without printf's cost. Each put_ function pads with zeros and returns the end.
+ */
 #ifndef BASE_DIGITS_H
 #define BASE_DIGITS_H
 
@@ -12,6 +13,14 @@ enum {
 
 #define HEX_LOWER "0123456789abcdef"
 #define HEX_UPPER "0123456789ABCDEF"
+
+/* Negative if it is no hex digit. */
+static inline int hex_value(char digit)
+{
+	if (digit >= '0' && digit <= '9')
+		return digit - '0';
+	return (digit | 0x20) >= 'a' && (digit | 0x20) <= 'f' ? (digit | 0x20) - 'a' + 10 : -1;
+}
 
 static inline unsigned count_decimal_digits(uint64_t value)
 {

@@ -29,9 +29,7 @@ static void keep_site(void *context, struct definition *site, bool on)
 {
 	struct site_list *list = context;
 
-	if (powerof2(list->count))
-		list->sites = must_extend(list->sites, list->count, MAX(list->count * 2, 1),
-					  sizeof(*list->sites));
+	list->sites = must_make_room(list->sites, list->count, sizeof(*list->sites));
 	list->sites[list->count++] = (struct listed_site){ site, on };
 }
 

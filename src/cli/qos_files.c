@@ -2,11 +2,14 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/io.h"
 #include "cli/qos.h"
 #include "output/escape.h"
 #include "output/qos_view.h"
@@ -15,25 +18,15 @@
 /* As it is on the disk: OpenSM would not decompress it. */
 static bool read_file(const char *path, struct buffer *text)
 {
-	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
-	char *to;
+	const int fd =
+		strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+	const int error = fd < 0 ? errno : read_all(fd, text, QOS_FILE_SIZE_MAX);
 
-	text->size = 0;
-	while (file && !feof(file) && !ferror(file) && text->size <= QOS_FILE_SIZE_MAX &&
-	       (to = buffer_room(text, 64 * KIB)))
-		text->size += fread(to, 1, 64 * KIB, file);
-
-	const char *problem = !file || ferror(file)	     ? strerror(errno) :
-			      text->size > QOS_FILE_SIZE_MAX ? "larger than 16 MiB" :
-							       NULL;
-
-	if (text->failed)
-		fail_out_of_memory();
-	if (problem)
-		complain("%s: %s", path, problem);
-	if (file && file != stdin)
-		fclose(file);
-	return !problem;
+	if (error)
+		complain("%s: %s", path, error == EFBIG ? "larger than 16 MiB" : strerror(error));
+	if (fd >= 0)
+		close(fd);
+	return !error;
 }
 
 bool qos_read_files(struct qos_files *files, struct judge *judge)

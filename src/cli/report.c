@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/io.h"
 #include "cli/reading.h"
 #include "output/colour.h"
 #include "output/report_view.h"
@@ -11,19 +12,16 @@ static bool write_page(int fd, const char *path, const struct diagnosis *diagnos
 		       const struct inputs *inputs)
 {
 	struct buffer page = { 0 };
-	FILE *file = fdopen(fd, "w");
-
 	add_report_html(&page, diagnosis, inputs);
-	if (!file || page.failed)
+	if (page.failed)
 		fail_out_of_memory();
 
-	const bool is_whole = fwrite(page.data, page.size, 1, file) == 1;
-	const bool is_written = !fclose(file) && is_whole;
+	const int error = write_all(fd, page.data, page.size) ?: close(fd) ? errno : 0;
 
-	if (!is_written)
-		complain("%s: %s", path, strerror(errno));
+	if (error)
+		complain("%s: %s", path, strerror(error));
 	buffer_free(&page);
-	return is_written;
+	return !error;
 }
 
 static int run(const struct command *command, int argc, char **argv)

@@ -196,7 +196,8 @@ static void draw_brief_finding(struct canvas *canvas, struct finding *finding, i
 {
 	struct buffer whole = { 0 }, lines = { 0 };
 
-	buffer_printf(&whole, "%s: %s", finding->kind, buffer_text(&finding->summary));
+	buffer_printf(&whole, "%s: %s", finding_kind_name(finding->kind),
+		      buffer_text(&finding->summary));
 	add_wrapped(&lines, buffer_text(&whole), 2, (size_t)COLS);
 
 	const int first = canvas->y;
@@ -207,7 +208,7 @@ static void draw_brief_finding(struct canvas *canvas, struct finding *finding, i
 		x = put(canvas->y++, 0, COLS, A_NORMAL, line);
 	if (*line)
 		put(canvas->y - 1, MAX(MIN(x, COLS - 3), 0), COLS, A_NORMAL, "...");
-	put(first, 0, COLS, BAD, finding->kind);
+	put(first, 0, COLS, BAD, finding_kind_name(finding->kind));
 	buffer_free(&whole);
 	buffer_free(&lines);
 }

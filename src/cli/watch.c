@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/signals.h"
 
 enum {
 	PAUSE_MS = 200,
@@ -31,12 +32,8 @@ static void note_signal(int number)
 static void catch_signals(void)
 {
 	static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
-	struct sigaction before;
-
-	/* What nohup has set stands. */
 	FOREACH(number, endings)
-		if (!sigaction(*number, NULL, &before) && before.sa_handler != SIG_IGN)
-			signal(*number, note_signal);
+		catch_unless_ignored(*number, note_signal);
 }
 
 void watch_parse(struct watch *watch, const struct command *command, unsigned takes,

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/fail.h"
+#include "base/io.h"
 #include "store/chunk_file.h"
 
 #define FILE_SIZE "8M"
@@ -47,10 +48,9 @@ static _Noreturn void become_recorder(char *path, int pid, pid_t parent)
 
 bool watch_recorder_start(struct watch_recorder *recorder, int pid)
 {
-	const char *place = getenv("TMPDIR");
 	const pid_t parent = getpid();
 
-	if (asprintf(&recorder->folder, "%s/madtrace.XXXXXX", place && *place ? place : "/tmp") < 0)
+	if (asprintf(&recorder->folder, "%s/madtrace.XXXXXX", temporary_folder()) < 0)
 		fail_out_of_memory();
 	if (!mkdtemp(recorder->folder)) {
 		complain("%s: %s", recorder->folder, strerror(errno));

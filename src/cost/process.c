@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/signals.h"
 #include "output/escape.h"
 
 enum {
@@ -41,13 +42,9 @@ static void on_interrupt(int number)
 void process_supervise(void)
 {
 	static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
-	const struct sigaction action = { .sa_handler = on_interrupt, .sa_flags = SA_RESTART };
-	struct sigaction before;
-
 	supervising = true;
 	FOREACH(number, endings)
-		if (!sigaction(*number, NULL, &before) && before.sa_handler != SIG_IGN)
-			sigaction(*number, &action, NULL);
+		catch_unless_ignored(*number, on_interrupt);
 }
 
 void process_end_all(void)

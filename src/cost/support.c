@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/io.h"
+
 static PRINTF_LIKE(1, 0) char *text_of_list(const char *format, va_list arguments)
 {
 	char *text;
@@ -150,15 +152,11 @@ struct words list_folder(const char *folder)
 bool read_file(const char *path, struct buffer *contents)
 {
 	const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	ssize_t size = 1;
+	const int error = read_all(file, contents, SIZE_MAX);
 
-	contents->size = 0;
-	for (char *to; file >= 0 && size > 0 && (to = buffer_room(contents, 64 * KIB));)
-		contents->size += (size_t)((size = read(file, to, 64 * KIB)) > 0 ? size : 0);
-	buffer_text(contents);
-	if (contents->failed)
+	if (error == ENOMEM)
 		fail_out_of_memory();
-	return file >= 0 && !close(file) && !size;
+	return file >= 0 && !close(file) && !error;
 }
 
 void write_file(const char *path, const void *data, size_t size)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/io.h"
 #include "cost/process.h"
 #include "cost/progress.h"
 #include "cost/tree_copy.h"
@@ -115,9 +116,7 @@ void workspace_create(struct workspace *workspace)
 {
 	static const char *const folders[] = { "cc", "cxx", "units", "objects", "scratch" };
 	struct settings *settings = &workspace->settings;
-	const char *temporary = getenv("TMPDIR");
-	char *pattern =
-		text_of("%s/madtrace-cost.XXXXXX", temporary && *temporary ? temporary : "/tmp");
+	char *pattern = text_of("%s/madtrace-cost.XXXXXX", temporary_folder());
 
 	if (!getcwd(settings->original, sizeof(settings->original)))
 		die_of("the current folder");

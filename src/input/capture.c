@@ -12,9 +12,6 @@
 #include "mad/keys.h"
 #include "mad/role.h"
 
-/* Less than the engine's patience, so that what there is of a reply still finds its request. */
-#define TRANSFER_PATIENCE_NS (40 * NS_PER_S)
-
 struct capture {
 	pcap_t *pcap;
 	int link_type;

@@ -13,8 +13,6 @@ enum {
 	PORTS_MAX = 4096,
 };
 
-#define TRANSFER_PATIENCE_NS (40 * NS_PER_S)
-
 static uint64_t handle_of(const struct endpoint *local)
 {
 	return hash_pair(hash_text(local->device) + local->port, local->port_guid);

@@ -90,8 +90,7 @@ static enum packet_kind parse_ipv6(struct span *frame, bool is_grh, struct packe
 static void set_ipv4(struct packet_end *end, const uint8_t *address)
 {
 	end->has_gid = true;
-	end->gid[10] = end->gid[11] = 0xff;
-	memcpy(end->gid + 12, address, 4);
+	gid_of_ip(end->gid, address, 4);
 }
 
 static enum packet_kind parse_ipv4(struct span *frame, struct packet *packet)

@@ -23,14 +23,6 @@ static inline const char *text_after(const char *text, const char *label)
 	return found ? found + strlen(label) : NULL;
 }
 
-/* Negative if it is no hex digit. */
-static inline int hex_value(char digit)
-{
-	if (digit >= '0' && digit <= '9')
-		return digit - '0';
-	return (digit | 0x20) >= 'a' && (digit | 0x20) <= 'f' ? (digit | 0x20) - 'a' + 10 : -1;
-}
-
 /* These give zero if there is no number, or `text` is NULL. Blanks, '=' and ':' may come first. */
 uint64_t hex_at(const char *text);
 /* Decimal, or hex after 0x. */

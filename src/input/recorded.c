@@ -8,12 +8,8 @@
 #include "base/table.h"
 #include "input/input.h"
 #include "input/recorded_kernel.h"
+#include "input/rmpp.h"
 #include "trace/salvage.h"
-
-enum {
-	/* Of all the long MADs that are being put together. The rest of one is then left off. */
-	REASSEMBLY_MAX = 32 * MIB
-};
 
 /* No event takes this long from the kernel to its record. */
 #define RELAY_DELAY_NS (2 * NS_PER_S)

@@ -6,10 +6,6 @@
 #include "mad/layout.h"
 #include "mad/mad.h"
 
-enum {
-	REASSEMBLY_MAX = 32 * MIB
-};
-
 struct transfer {
 	struct table_entry entry;
 	struct observation seen; /* of the latest segment */

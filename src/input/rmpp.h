@@ -3,8 +3,17 @@
 #ifndef INPUT_RMPP_H
 #define INPUT_RMPP_H
 
+#include "base/macros.h"
 #include "base/table.h"
 #include "input/observation.h"
+
+enum {
+	/* Of all the long MADs that are being put together. The rest of one is then left off. */
+	REASSEMBLY_MAX = 32 * MIB
+};
+
+/* Less than the engine's patience, so that what there is of a reply still finds its request. */
+#define TRANSFER_PATIENCE_NS (40 * NS_PER_S)
 
 struct reassembly {
 	struct table transfers;

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* trace-cmd's files, through libtracecmd. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <trace-cmd.h>
 #include <unistd.h>
 
 #include "base/fail.h"
+#include "base/io.h"
 #include "input/kernel_observer.h"
 #include "kernel/binary.h"
 
@@ -59,28 +61,48 @@ static void add_buffers(struct trace_dat *trace, struct tracecmd_input *file, in
 	}
 }
 
+static int create_nameless_file(void)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/madtrace.XXXXXX", temporary_folder());
+
+	const int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}
+
 /* libtracecmd seeks, so a pipe or a compressed file needs a copy. */
 static int seekable_copy(struct stream *stream)
 {
 	if (!stream->archive)
 		return lseek(stream->fd, 0, SEEK_SET) ? -1 : dup(stream->fd);
 
-	FILE *copy = tmpfile();
+	const int fd = create_nameless_file();
 	char block[64 * KIB];
-	size_t size;
+	int error = 0;
 
-	if (!copy)
+	if (fd < 0)
 		return -1;
-	while ((size = stream_read(stream, block, sizeof(block))) && stream->bytes <= COPY_MAX &&
-	       fwrite(block, size, 1, copy))
-		;
-	if (stream->bytes > COPY_MAX)
-		errno = EFBIG;
+	for (size_t size; !error && (size = stream_read(stream, block, sizeof(block)));)
+		error = stream->bytes > COPY_MAX ? EFBIG : write_all(fd, block, size);
+	if (!error && !lseek(fd, 0, SEEK_SET))
+		return fd;
+	close(fd);
+	errno = error;
+	return -1;
+}
 
-	const int fd = size || fseek(copy, 0, SEEK_SET) ? -1 : dup(fileno(copy));
-
-	fclose(copy);
-	return fd;
+static const char *why_not_copied(struct input_summary *summary)
+{
+	if (errno == EFBIG)
+		return "more than 4 GiB cannot be read from a pipe or a compressed file: "
+		       "decompress it first";
+	snprintf(summary->problem, sizeof(summary->problem), "cannot copy it to %s: %s",
+		 temporary_folder(), strerror(errno));
+	return summary->problem;
 }
 
 static const char *open_trace(struct input *input)
@@ -89,10 +111,7 @@ static const char *open_trace(struct input *input)
 	const int fd = seekable_copy(input->stream);
 
 	if (fd < 0)
-		return errno == EFBIG ?
-			       "more than 4 GiB cannot be read from a pipe or a compressed "
-			       "file: decompress it first" :
-			       strerror(errno);
+		return why_not_copied(&input->summary);
 	tracecmd_set_loglevel(TEP_LOG_NONE);
 	tep_set_loglevel(TEP_LOG_NONE);
 

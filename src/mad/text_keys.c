@@ -62,9 +62,7 @@ static void mask_digits(const uint32_t secret[4], char *digits, size_t count)
 		uint64_t key = 0;
 
 		for (const char *digit = digits + at; digit < digits + at + part; digit++)
-			key = key << 4 | (uint64_t)(isdigit((unsigned char)*digit) ?
-							    *digit - '0' :
-							    (*digit | 0x20) - 'a' + 10);
+			key = key << 4 | (uint64_t)hex_value(*digit);
 		put_hex(digits + at, mask_key(secret, key) & UINT64_MAX >> (64 - 4 * part), part,
 			HEX_LOWER);
 	}

@@ -158,7 +158,7 @@ static void add_suspect(struct buffer *out, const struct suspect *suspect)
 
 static void add_finding(struct buffer *out, struct finding *finding, struct buffer *text)
 {
-	json_string(out, "kind", finding->kind);
+	json_string(out, "kind", finding_kind_name(finding->kind));
 	buffer_add_text(text, buffer_text(&finding->summary));
 	add_text(out, "summary", text);
 	json_string(out, "next", buffer_text(&finding->next_step));

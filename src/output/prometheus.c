@@ -230,7 +230,7 @@ static void add_suspects(struct buffer *out, const struct findings *findings)
 		     j < MIN(finding->suspect_count, SUSPECTS_EACH_MAX) && count < SUSPECTS_MAX;
 		     j++) {
 			begin_sample(&family, "");
-			add_label(&family, "kind", finding->kind);
+			add_label(&family, "kind", finding_kind_name(finding->kind));
 			add_suspect_labels(&family, &finding->suspects[j]);
 			count += end_unless_repeated(&family, 1);
 		}
@@ -239,22 +239,18 @@ static void add_suspects(struct buffer *out, const struct findings *findings)
 
 static void add_findings(struct buffer *out, const struct findings *findings)
 {
-	static const char *const kinds[] = {
-		"lossy_element", "unreachable_node", "slow_responder", "sa_flood",
-		"trap_storm",	 "key_mismatch",     "send_failure",   "reply_not_sent",
-		"join_failure",	 "cm_failure",	     "sweep_loop",     "registration_failure",
-	};
+
 	struct family family =
 		begin_family(out, "findings", "gauge",
 			     "Findings that the traffic in the window gives, by kind.");
 
-	FOREACH(kind, kinds) {
+	for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
 		uint64_t count = 0;
 
 		for (size_t i = 0; i < findings->count; i++)
-			count += !strcmp(findings->list[i]->kind, *kind);
+			count += findings->list[i]->kind == kind;
 		begin_sample(&family, "");
-		add_label(&family, "kind", *kind);
+		add_label(&family, "kind", finding_kind_name(kind));
 		end_count(&family, count);
 	}
 	add_suspects(out, findings);

@@ -46,7 +46,7 @@ static void add_connection(struct buffer *out, const struct failed_connection *f
 static void add_finding(struct buffer *out, struct finding *finding)
 {
 	json_open(out, NULL, '{');
-	json_string(out, "kind", finding->kind);
+	json_string(out, "kind", finding_kind_name(finding->kind));
 	json_string(out, "summary", buffer_text(&finding->summary));
 	json_open(out, "suspects", '[');
 	for (size_t i = 0; i < finding->suspect_count; i++)

@@ -87,7 +87,8 @@ void add_finding_text(struct buffer *out, const struct findings *findings, size_
 	struct finding *finding = findings->list[index];
 
 	add_colour(out, in_colour, COLOUR_BAD);
-	buffer_printf(out, "Finding %zu of %zu: %s", index + 1, findings->count, finding->kind);
+	buffer_printf(out, "Finding %zu of %zu: %s", index + 1, findings->count,
+		      finding_kind_name(finding->kind));
 	add_colour(out, in_colour, COLOUR_NONE);
 	buffer_add_text(out, "\n   ");
 	add_wrapped(out, buffer_text(&finding->summary), 3, width);

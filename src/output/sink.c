@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/fail.h"
+#include "base/io.h"
 
 void sink_flush(struct buffer *out)
 {
@@ -13,17 +14,13 @@ void sink_flush(struct buffer *out)
 		fail_out_of_memory();
 	if (before_printing && out->size)
 		before_printing(STDOUT_FILENO);
-	for (size_t done = 0; done < out->size;) {
-		const ssize_t size = write(STDOUT_FILENO, out->data + done, out->size - done);
+	const int error = write_all(STDOUT_FILENO, out->data, out->size);
 
-		if (size < 0 && errno != EINTR) {
-			/* A reader that has seen enough is no news. */
-			if (errno != EPIPE)
-				complain("standard output: %s", strerror(errno));
-			exit(EXIT_FAILURE);
-		}
-		done += (size_t)MAX(size, 0);
-	}
+	/* A reader that has seen enough is no news. */
+	if (error && error != EPIPE)
+		complain("standard output: %s", strerror(error));
+	if (error)
+		exit(EXIT_FAILURE);
 	out->size = 0;
 }
 

@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <strings.h>
 
-#define WARN(model, ...) problem_add(&(model)->problems, SEVERITY_WARNING, __VA_ARGS__)
-
 /* OpenSM looks up each GUID of a range, at every heavy sweep, with the SA locked out. */
 #define RANGE_SLOW (1ULL << 28)
 
@@ -48,17 +46,18 @@ static void check_guids(struct model *model, const struct member *member)
 			": it would hang",
 			range.last);
 	else if (range.last - range.first >= RANGE_SLOW)
-		WARN(model, member->place, "wide_range",
-		     "OpenSM looks up each of these %" PRIu64
-		     " GUIDs at every heavy sweep, which stalls it",
-		     range.last - range.first + 1);
+		MODEL_WARN(model, member->place, "wide_range",
+			   "OpenSM looks up each of these %" PRIu64
+			   " GUIDs at every heavy sweep, which stalls it",
+			   range.last - range.first + 1);
 	if (!subnet->is_complete || (up_to_last && subnet->guids[up_to_last - 1] >= range.first))
 		return;
 	if (range.first == range.last)
 		report_missing(&model->problems, subnet, member->place, range.first);
 	else
-		WARN(model, member->place, "missing_port",
-		     "the fabric has no port in 0x%" PRIx64 "-0x%" PRIx64, range.first, range.last);
+		MODEL_WARN(model, member->place, "missing_port",
+			   "the fabric has no port in 0x%" PRIx64 "-0x%" PRIx64, range.first,
+			   range.last);
 }
 
 static void check_port_name(struct model *model, const struct member *member)
@@ -67,16 +66,18 @@ static void check_port_name(struct model *model, const struct member *member)
 		subnet_port_called(&model->subnet, member->name, member->number);
 
 	if (!found.node && member->with_blanks)
-		WARN(model, member->place, "blanks_in_name",
-		     "despite its manual, OpenSM drops the blanks and looks for '%.200s': write \"%.200s/P%u\", in double quotes",
-		     member->name, member->with_blanks, member->number);
+		MODEL_WARN(
+			model, member->place, "blanks_in_name",
+			"despite its manual, OpenSM drops the blanks and looks for '%.200s': write \"%.200s/P%u\", in double quotes",
+			member->name, member->with_blanks, member->number);
 	else if (!found.node && model->subnet.is_complete)
-		WARN(model, member->place, "missing_port", "no node has the description '%.200s'",
-		     member->name);
+		MODEL_WARN(model, member->place, "missing_port",
+			   "no node has the description '%.200s'", member->name);
 	else if (found.node && found.is_ambiguous)
-		WARN(model, member->place, "ambiguous_name",
-		     "several nodes have the description '%.200s': OpenSM takes only 0x%016" PRIx64,
-		     member->name, node_any_guid(found.node));
+		MODEL_WARN(
+			model, member->place, "ambiguous_name",
+			"several nodes have the description '%.200s': OpenSM takes only 0x%016" PRIx64,
+			member->name, node_any_guid(found.node));
 }
 
 static void check_partition(struct model *model, const struct member *member)
@@ -87,8 +88,8 @@ static void check_partition(struct model *model, const struct member *member)
 	if (partitions->is_assumed || model_next_partition(model, member, NULL))
 		return;
 	if (member->kind == MEMBER_PKEYS) {
-		WARN(model, member->place, "missing_partition",
-		     "no partition with members has such a P_Key");
+		MODEL_WARN(model, member->place, "missing_partition",
+			   "no partition with members has such a P_Key");
 		return;
 	}
 	FOREACH_ENTRY(partition, partitions->list)
@@ -97,15 +98,15 @@ static void check_partition(struct model *model, const struct member *member)
 			hint = ": letter case counts here";
 	if (member->with_blanks)
 		hint = ": OpenSM drops the blanks from a name that is not in double quotes";
-	WARN(model, member->place, "missing_partition",
-	     "no partition with members is called '%.200s'%s", member->name, hint);
+	MODEL_WARN(model, member->place, "missing_partition",
+		   "no partition with members is called '%.200s'%s", member->name, hint);
 }
 
 static void check_group(struct model *model, const struct group *group)
 {
 	if (model->policy->is_whole && !group->is_used && !group->is_duplicate)
-		WARN(model, group->place, "unused_group", "no rule uses group '%.200s'",
-		     group->name);
+		MODEL_WARN(model, group->place, "unused_group", "no rule uses group '%.200s'",
+			   group->name);
 	FOREACH_ENTRY(member, group->members) {
 		if (member->kind == MEMBER_GUIDS)
 			check_guids(model, member);
@@ -134,11 +135,12 @@ static bool lacks_partitions(const struct subnet *subnet, const struct ranges *p
 static void check_level(struct model *model, const struct level *level)
 {
 	if (model->policy->is_whole && !level->is_used && !level->is_duplicate)
-		WARN(model, level->place, "unused_level", "no rule uses level '%.200s'",
-		     level->name);
+		MODEL_WARN(model, level->place, "unused_level", "no rule uses level '%.200s'",
+			   level->name);
 	if (lacks_partitions(&model->subnet, &level->pkeys))
-		WARN(model, level->place, "no_path",
-		     "no partition has a P_Key of this level, so every request that gets it has no path");
+		MODEL_WARN(
+			model, level->place, "no_path",
+			"no partition has a P_Key of this level, so every request that gets it has no path");
 }
 
 static void check_rule(struct model *model, const struct rule *rule)
@@ -147,15 +149,18 @@ static void check_rule(struct model *model, const struct rule *rule)
 	const struct level *level = rule_level(model->policy, rule);
 
 	if (rule->text && rule->lines[BY_SOURCE] && rule->lines[BY_DESTINATION])
-		WARN(model, rule->place, "both_ends",
-		     "OpenSM needs both ends in this list, though its manual says either: for that, write source-port-guid and target-port-guid lines");
+		MODEL_WARN(
+			model, rule->place, "both_ends",
+			"OpenSM needs both ends in this list, though its manual says either: for that, write source-port-guid and target-port-guid lines");
 	if (!rule->is_ipoib && lacks_partitions(&model->subnet, pkeys))
-		WARN(model, rule->place, "no_path",
-		     "no partition has a P_Key of this rule, so every request that it matches has no path");
+		MODEL_WARN(
+			model, rule->place, "no_path",
+			"no partition has a P_Key of this rule, so every request that it matches has no path");
 	else if (pkeys->count && level->pkeys.count && !ranges_overlap(pkeys, &level->pkeys))
-		WARN(model, rule->place, "no_path",
-		     "level '%.200s' has none of this rule's P_Keys, so every request that it matches has no path",
-		     level->name);
+		MODEL_WARN(
+			model, rule->place, "no_path",
+			"level '%.200s' has none of this rule's P_Keys, so every request that it matches has no path",
+			level->name);
 }
 
 static void check_enrolments(const struct subnet *subnet, struct problems *problems)

@@ -30,6 +30,8 @@ struct model {
 	struct problems problems; /* with the policy's own */
 };
 
+#define MODEL_WARN(model, ...) problem_add(&(model)->problems, SEVERITY_WARNING, __VA_ARGS__)
+
 /* What it is made from must outlive it. The SM's GUID or LID, or both, may be zero. */
 void model_start(struct model *model, const struct policy *policy, const struct fabric *fabric,
 		 const struct partitions *partitions, uint64_t sm_guid, uint16_t sm_lid);

@@ -9,8 +9,6 @@
 #include "base/hash.h"
 #include "qos/check.h"
 
-#define WARN(model, ...) problem_add(&(model)->problems, SEVERITY_WARNING, __VA_ARGS__)
-
 enum {
 	/* In ranges looked at. The problem is NP-hard, and a check must end. */
 	WORK_MAX = 400000000,
@@ -202,11 +200,11 @@ static void report_covered(struct reach *reach, const struct rule *rule)
 	}
 	if (count > LINES_SHOWN)
 		buffer_printf(&lines, " and %zu more", count - LINES_SHOWN);
-	WARN(reach->model, rule->place, "covered_rule",
-	     "this rule is never reached: the %s %s %s every request that it would match%s",
-	     count > 1 ? "rules of lines" : "rule of line", buffer_text(&lines),
-	     count > 1 ? "together cover" : "covers",
-	     has_later ? " (qos-ulps comes after every qos-match-rule)" : "");
+	MODEL_WARN(reach->model, rule->place, "covered_rule",
+		   "this rule is never reached: the %s %s %s every request that it would match%s",
+		   count > 1 ? "rules of lines" : "rule of line", buffer_text(&lines),
+		   count > 1 ? "together cover" : "covers",
+		   has_later ? " (qos-ulps comes after every qos-match-rule)" : "");
 	buffer_free(&lines);
 }
 
@@ -219,11 +217,11 @@ static void check_rule(struct reach *reach, size_t index)
 		list_side(reach, rule, by, &box->sides[by]);
 	for (enum criterion by = 0; by < CRITERION_COUNT && !is_spent(reach); by++) {
 		if (!box->sides[by].count) {
-			WARN(reach->model, rule->place, "never_matches",
-			     "this rule can never match: %s%s",
-			     by < END_COUNT ? "there is no port in its " :
-					      "a QoS class is 0 to 4095",
-			     by < END_COUNT ? criterion_name(by) : "");
+			MODEL_WARN(reach->model, rule->place, "never_matches",
+				   "this rule can never match: %s%s",
+				   by < END_COUNT ? "there is no port in its " :
+						    "a QoS class is 0 to 4095",
+				   by < END_COUNT ? criterion_name(by) : "");
 			return;
 		}
 	}
@@ -252,8 +250,8 @@ void check_reach(struct model *model)
 		list_group(model, i, &reach.groups[i]);
 		reach.kept += reach.groups[i].count;
 		if (!reach.groups[i].count && group->name)
-			WARN(model, group->place, "empty_group", "group '%.200s' has no port",
-			     group->name);
+			MODEL_WARN(model, group->place, "empty_group", "group '%.200s' has no port",
+				   group->name);
 	}
 	for (size_t i = 0; i < policy->rules.count && !(i && is_spent(&reach)); i++)
 		check_rule(&reach, i);

@@ -8,18 +8,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-
-static int write_all(int fd, const void *data, size_t size)
-{
-	for (size_t done = 0; done < size;) {
-		const ssize_t count = write(fd, (const char *)data + done, size - done);
-
-		if (count < 0 && errno != EINTR)
-			return errno;
-		done += (size_t)MAX(count, 0);
-	}
-	return 0;
-}
+#include "base/io.h"
 
 static int write_file_header(int fd)
 {

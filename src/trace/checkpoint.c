@@ -5,11 +5,6 @@
 
 #define NOT_PREPARED UINT64_MAX
 
-static uint32_t rings_in_use(const struct session *session)
-{
-	return MIN(atomic_load(&session->rings_used), RING_COUNT);
-}
-
 void checkpoint_prepare(struct drain *drain, const struct chunk_file *file,
 			const struct mtr_chunk_header *chunk, uint64_t lost)
 {
@@ -35,7 +30,7 @@ void checkpoint_prepare(struct drain *drain, const struct chunk_file *file,
 
 void checkpoint_commit(struct session *session, bool written)
 {
-	for (uint32_t i = 0; i < rings_in_use(session); i++)
+	for (uint32_t i = 0; i < session_rings_in_use(session); i++)
 		ring_release(&session->rings[i], session->rings[i].next_tail);
 	if (written)
 		session->checkpoint = session->next_checkpoint;

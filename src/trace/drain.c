@@ -42,9 +42,9 @@ struct drain *drain_create(struct session *session, bool holds_room)
 
 static void notice_new_rings(struct drain *drain)
 {
-	const uint32_t used = atomic_load(&drain->session->rings_used);
+	const uint32_t used = session_rings_in_use(drain->session);
 
-	drain->ring_count = MAX(drain->ring_count, MIN(used, RING_COUNT));
+	drain->ring_count = MAX(drain->ring_count, used);
 }
 
 void drain_resume(struct drain *drain, const struct tick_scale *scale, bool frozen)

@@ -7,6 +7,7 @@
 #include <syslog.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "store/render.h"
 
 enum {
@@ -86,8 +87,7 @@ void error_print(const struct mt_site *site, const struct mt_context *context, c
 	if (targets & MT_ERRORS_TO_SYSLOG)
 		syslog(LOG_ERR, "%.*s", (int)(end - message), message);
 	*end++ = '\n';
-	while (targets & MT_ERRORS_TO_STDERR &&
-	       write(STDERR_FILENO, line, (size_t)(end - line)) < 0 && errno == EINTR)
-		;
+	if (targets & MT_ERRORS_TO_STDERR)
+		write_all(STDERR_FILENO, line, (size_t)(end - line));
 	errno = saved_errno;
 }

@@ -250,11 +250,17 @@ void session_interrupt_writer(struct session *session)
 	futex_wake(&session->wake);
 }
 
-void session_stop_watching(struct session *session)
+uint32_t session_rings_in_use(const struct session *session)
 {
+	/* Read once: a traced program may be scribbling on it. */
 	const uint32_t used = atomic_load(&session->rings_used);
 
-	for (uint32_t i = 0; i < MIN(used, RING_COUNT); i++)
+	return MIN(used, RING_COUNT);
+}
+
+void session_stop_watching(struct session *session)
+{
+	for (uint32_t i = 0; i < session_rings_in_use(session); i++)
 		atomic_store(&session->rings[i].watched, 0);
 }
 

@@ -156,6 +156,7 @@ void session_abandon(struct session *session);
 /* For the recorder: no more will be read, and each ring's next record learns of it. */
 void session_close(struct session *session);
 
+uint32_t session_rings_in_use(const struct session *session);
 uint32_t ring_size(uint32_t index);
 uint8_t *ring_bytes(struct session *session, uint32_t index);
 struct ring_memory *ring_memory(struct session *session, uint32_t index);

@@ -321,6 +321,7 @@ def arm64(tmp_path_factory):
     sources = [
         ROOT / "src/base/buffer.c",
         ROOT / "src/base/hash.c",
+        ROOT / "src/base/io.c",
         *ROOT.glob("src/store/*.c"),
         *ROOT.glob("src/trace/*.c"),
     ]
