@@ -34,7 +34,7 @@ static void copy_row(struct ledger *to, const struct ledger_row *from)
 
 struct ledger copy_ledger(const struct ledger *from)
 {
-	struct ledger to = { 0 };
+	struct ledger to = { .overflow.count = from->overflow.count };
 
 	/* A closed one's table still has the rows that were joined to others. */
 	if (from->rows) {

@@ -107,6 +107,7 @@ static void find_losses(struct diagnosis *diagnosis)
 		loss_graph_build(&graph, diagnosis->fabric, &diagnosis->evidence, true);
 		loss_model_fit(&graph, &culprits);
 	}
+	diagnosis->may_have_more_faults = culprits.count == CULPRITS_MAX;
 	for (size_t i = 0; i < culprits.count; i++)
 		if (!find_dead_element(&diagnosis->findings, &graph, culprits.list[i]))
 			find_lossy_element(&diagnosis->findings, &graph, culprits.list[i]);
@@ -134,6 +135,9 @@ static void find_all(struct diagnosis *diagnosis)
 	find_sa_flood(findings, &diagnosis->sa_load, fabric);
 	find_sweep_loop(findings, &diagnosis->sweeps);
 	findings_sort(findings);
+	diagnosis->unweighed = diagnosis->connections.overflow.count +
+			       diagnosis->joins.overflow.count + diagnosis->traps.overflow.count +
+			       diagnosis->keys.overflow.count;
 }
 
 void diagnosis_start(struct diagnosis *diagnosis, struct fabric *fabric,

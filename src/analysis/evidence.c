@@ -147,17 +147,11 @@ void evidence_assume(struct evidence *evidence, const struct destination *to, ui
 	evidence->has_assumptions = true;
 }
 
-uint64_t evidence_excuse(struct evidence *evidence, struct fabric *fabric, const struct node *node)
+uint64_t target_excuse(struct target *target)
 {
-	uint64_t lost = 0;
+	const uint64_t lost = target->lost;
 
-	TABLE_FOREACH(struct target, target, &evidence->targets) {
-		if (target->lost && !target->is_service &&
-		    destination_node(fabric, &target->destination) == node) {
-			lost += target->lost;
-			target->lost = target->lost_probes = target->silent_run = 0;
-		}
-	}
+	target->lost = target->lost_probes = target->silent_run = 0;
 	return lost;
 }
 

@@ -39,8 +39,8 @@ void evidence_finish(struct evidence *evidence, struct fabric *fabric);
 /* Replies that the input does not show, but that must have come. */
 void evidence_assume(struct evidence *evidence, const struct destination *to, uint64_t answered);
 
-/* Forgets what a node's firmware did not answer. Returns how much that was. */
-uint64_t evidence_excuse(struct evidence *evidence, struct fabric *fabric, const struct node *node);
+/* Forgets its losses. Returns how many those were. */
+uint64_t target_excuse(struct target *target);
 
 void evidence_release(struct evidence *evidence);
 

@@ -61,19 +61,33 @@ static void explain(struct buffer *out, const struct ledger_row *row)
 		buffer_add_text(out, " The port's MTU, rate or partition may not be the group's.");
 }
 
-static void report(struct findings *findings, const struct ledger *ledger,
-		   const struct ledger_row *worst)
-{
-	struct finding *finding = findings_add(findings, FINDING_JOIN_FAILURE, 0);
-	struct buffer *out = &finding->summary;
-	uint64_t refused = 0, ports = 0;
+/* The refusals that have one status. */
+struct refusals {
+	struct table_entry entry;
+	struct finding *finding;
+	const struct ledger_row *worst;
+	uint64_t count, ports;
+};
 
-	FOREACH_ROW(row, ledger) {
-		refused += row->topic == worst->topic ? row->count : 0;
-		ports += row->topic == worst->topic;
-		if (row->topic == worst->topic && row->node && node_can_be_named(row->node))
-			finding_append_suspect(finding, (struct suspect){ .node = row->node });
+static void add_row(struct findings *findings, struct refusals *refusals,
+		    const struct ledger_row *row)
+{
+	if (!refusals->ports++) {
+		refusals->finding = findings_add(findings, FINDING_JOIN_FAILURE, 0);
+		refusals->worst = row;
 	}
+	refusals->count += row->count;
+	if (row->node && node_can_be_named(row->node))
+		finding_append_suspect(refusals->finding, (struct suspect){ .node = row->node });
+}
+
+static void report(const struct refusals *refusals)
+{
+	const struct ledger_row *worst = refusals->worst;
+	const uint64_t refused = refusals->count;
+	struct finding *finding = refusals->finding;
+	struct buffer *out = &finding->summary;
+
 	finding->severity = (double)refused;
 	buffer_printf(out, "The SA refused %" PRIu64 " multicast join%s", refused, plural(refused));
 	buffer_add_text(out, finding->suspect_count ? " from " : "");
@@ -84,20 +98,20 @@ static void report(struct findings *findings, const struct ledger *ledger,
 	}
 	explain(out, worst);
 	finding_add_count(finding, "refused", (double)refused);
-	finding_add_count(finding, "ports", (double)ports);
+	finding_add_count(finding, "ports", (double)refusals->ports);
 	finding_add_count(finding, "status", (double)worst->topic);
 	buffer_add_text(&finding->next_step, "saquery -g");
 }
 
 void find_join_failures(struct findings *findings, struct ledger *ledger)
 {
-	struct table reported = { 0 };
+	struct table by_status = { 0 };
 
 	ledger_close(ledger);
-	FOREACH_ROW(row, ledger) {
-		if (!table_find(&reported, row->topic, 0))
-			report(findings, ledger, row);
-		table_obtain(&reported, row->topic, 0, sizeof(struct table_entry));
-	}
-	table_clear(&reported);
+	FOREACH_ROW(row, ledger)
+		add_row(findings, table_obtain(&by_status, row->topic, 0, sizeof(struct refusals)),
+			row);
+	TABLE_FOREACH(const struct refusals, refusals, &by_status)
+		report(refusals);
+	table_clear(&by_status);
 }

@@ -41,8 +41,24 @@ void note_wrong_sm_key(struct ledger *ledger, const struct observation *seen)
 	ledger_add(ledger, NULL, SM_KEY, seen->time, 1);
 }
 
-static void report_trap(struct findings *findings, const struct ledger_row *row, uint64_t lost)
+/* A row's `part` becomes what its node's firmware did not answer. */
+static void excuse_losses(struct ledger *ledger, struct evidence *evidence, struct fabric *fabric)
 {
+	TABLE_FOREACH(struct target, target, &evidence->targets) {
+		if (!target->lost || target->is_service)
+			continue;
+
+		struct ledger_row *row = ledger_find(
+			ledger, destination_node(fabric, &target->destination), TRAP_BAD_M_KEY);
+
+		if (row)
+			row->part += target_excuse(target);
+	}
+}
+
+static void report_trap(struct findings *findings, const struct ledger_row *row)
+{
+	const uint64_t lost = row->part;
 	struct finding *finding = findings_add_about(
 		findings, FINDING_KEY_MISMATCH, (double)(row->count + lost), row->node, "A port");
 	const char key = "MPQ"[row->topic - TRAP_BAD_M_KEY];
@@ -81,12 +97,11 @@ void find_key_mismatches(struct findings *findings, struct ledger *ledger,
 			 struct evidence *evidence, struct fabric *fabric)
 {
 	ledger_close(ledger);
+	if (ledger->count)
+		excuse_losses(ledger, evidence, fabric);
 	FOREACH_ROW(row, ledger) {
 		if (row->topic >= TRAP_BAD_M_KEY)
-			report_trap(findings, row,
-				    row->topic == TRAP_BAD_M_KEY ?
-					    evidence_excuse(evidence, fabric, row->node) :
-					    0);
+			report_trap(findings, row);
 		else if (row->topic == SM_KEY || (!row->part && row->count >= IGNORED_LEAST))
 			report_sm_key(findings, row);
 	}

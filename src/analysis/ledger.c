@@ -6,7 +6,8 @@
 #include "base/fail.h"
 
 enum {
-	ROWS_MAX = 50000
+	/* Eight topics for each node of a full subnet. A ledger of two topics cannot reach it. */
+	ROWS_MAX = 2 * FABRIC_NODES_MAX
 };
 
 static uint64_t key_of(const struct node *node)
@@ -14,13 +15,18 @@ static uint64_t key_of(const struct node *node)
 	return node ? node->index : UINT64_MAX;
 }
 
+struct ledger_row *ledger_find(const struct ledger *ledger, const struct node *node, uint64_t topic)
+{
+	return table_find(&ledger->table, key_of(node), topic);
+}
+
 struct ledger_row *ledger_add(struct ledger *ledger, struct node *node, uint64_t topic,
 			      int64_t time, uint64_t count)
 {
-	struct ledger_row *row = table_find(&ledger->table, key_of(node), topic);
+	struct ledger_row *row = ledger_find(ledger, node, topic);
 
 	if (!row && table_count(&ledger->table) >= ROWS_MAX)
-		return &ledger->overflow;
+		row = &ledger->overflow;
 	if (!row) {
 		row = table_obtain(&ledger->table, key_of(node), topic, sizeof(*row));
 		row->node = node;

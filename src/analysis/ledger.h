@@ -24,6 +24,10 @@ struct ledger {
 	struct ledger_row overflow; /* takes what there is no room for */
 };
 
+/* NULL if there is none. */
+struct ledger_row *ledger_find(const struct ledger *ledger, const struct node *node,
+			       uint64_t topic);
+
 /* Adds `count` to a row. Its count equals that if the row is new. */
 struct ledger_row *ledger_add(struct ledger *ledger, struct node *node, uint64_t topic,
 			      int64_t time, uint64_t count);

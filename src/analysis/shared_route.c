@@ -89,6 +89,6 @@ uint64_t find_shared_route(struct findings *findings, struct evidence *evidence,
 		report(findings, fabric, &way, shared, all);
 	TABLE_FOREACH(struct target, target, &evidence->targets)
 		if (is_unmapped(target, fabric))
-			target->lost = target->silent_run = 0;
+			target_excuse(target);
 	return all;
 }

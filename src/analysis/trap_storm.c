@@ -68,16 +68,18 @@ static struct suspect suspect_of(const struct ledger_row *row)
 	return suspect;
 }
 
-static bool far_end_is_reported(const struct findings *findings, size_t first, struct suspect cable)
+/* Both ends of a cable may raise traps for it. False if the far one has been reported. */
+static bool claim(struct table *reported, struct suspect suspect)
 {
-	for (size_t i = first; cable.is_cable && i < findings->count; i++) {
-		const struct suspect *other = findings->list[i]->suspects;
+	if (!suspect.is_cable)
+		return true;
 
-		if (other && other->is_cable && other->node == node_peer(cable.node, cable.port) &&
-		    other->port == node_peer_port(cable.node, cable.port))
-			return true;
-	}
-	return false;
+	const struct node *peer = node_peer(suspect.node, suspect.port);
+
+	if (peer && table_find(reported, peer->index, node_peer_port(suspect.node, suspect.port)))
+		return false;
+	table_obtain(reported, suspect.node->index, suspect.port, sizeof(struct table_entry));
+	return true;
 }
 
 static void report(struct findings *findings, const struct ledger_row *row, struct suspect suspect)
@@ -111,11 +113,11 @@ static void report(struct findings *findings, const struct ledger_row *row, stru
 
 void find_trap_storms(struct findings *findings, struct ledger *ledger)
 {
-	const size_t first = findings->count;
+	struct table cables = { 0 };
 
 	ledger_close(ledger);
 	FOREACH_ROW(row, ledger)
-		if (row->node && row->most >= STORM_LEAST &&
-		    !far_end_is_reported(findings, first, suspect_of(row)))
+		if (row->node && row->most >= STORM_LEAST && claim(&cables, suspect_of(row)))
 			report(findings, row, suspect_of(row));
+	table_clear(&cables);
 }

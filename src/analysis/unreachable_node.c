@@ -54,13 +54,18 @@ bool find_dead_element(struct findings *findings, struct loss_graph *graph, stru
 /* The silent targets that end at one node; or all those whose end was never identified. */
 struct silence {
 	struct table_entry entry;
-	struct finding nameless; /* collects the cables that lead to those */
+	struct table cables; /* that lead to those */
 	const struct failure *first;
 	uint64_t lost;
 	size_t targets;
 	bool failed_discovery;
 	bool only_services;
 	struct suspect way_in; /* if they all arrive by one cable */
+};
+
+struct dead_cable {
+	struct table_entry entry;
+	struct suspect suspect;
 };
 
 static bool is_explained(const struct failure *failure, const struct loss_graph *graph,
@@ -105,24 +110,29 @@ static void add_to_silence(struct table *silences, struct fabric *fabric,
 	silence->lost += (uint64_t)failure->silent_run;
 	silence->failed_discovery |= failure->target->was_probed && cable.node;
 	silence->only_services &= failure->target->is_service;
-	if (is_nameless)
-		finding_add_suspect(&silence->nameless, cable);
+	if (!is_nameless)
+		return;
+
+	struct dead_cable *dead =
+		table_obtain(&silence->cables, cable.node->index, cable.port, sizeof(*dead));
+
+	dead->suspect = cable;
 }
 
 static void summarise_nameless(struct finding *finding, const struct silence *silence)
 {
 	struct buffer *out = &finding->summary;
-	const size_t count = silence->nameless.suspect_count;
+	const size_t count = table_count(&silence->cables);
 
-	finding->suspects = silence->nameless.suspects;
-	finding->suspect_count = count;
+	TABLE_FOREACH(const struct dead_cable, cable, &silence->cables)
+		finding_append_suspect(finding, cable->suspect);
 	buffer_add_text(out, "Nothing answers at the far end of ");
 	suspect_add_name(finding->suspects, out);
 	if (count > 1)
-		buffer_printf(out, ", nor of %zu other cable%s", count - 1, count > 2 ? "s" : "");
+		buffer_printf(out, ", nor of %zu other cable%s", count - 1, plural(count - 1));
 	buffer_printf(
 		out, ": %" PRIu64 " request%s got no reply, so what is there was never identified.",
-		silence->lost, silence->lost > 1 ? "s" : "");
+		silence->lost, plural(silence->lost));
 }
 
 static void summarise_node(struct finding *finding, const struct silence *silence,
@@ -136,7 +146,7 @@ static void summarise_node(struct finding *finding, const struct silence *silenc
 	finding_name_suspects(finding);
 	buffer_printf(out, " %s: %s%" PRIu64 " request%s to it got no reply.",
 		      has_answered ? "has stopped answering" : "does not answer",
-		      has_answered ? "the last " : "", silence->lost, silence->lost > 1 ? "s" : "");
+		      has_answered ? "the last " : "", silence->lost, plural(silence->lost));
 	if (silence->only_services)
 		buffer_add_text(out, " They were for a program on it, such as the subnet manager, "
 				     "which may be what has stopped.");
@@ -148,7 +158,7 @@ static void report_silence(struct findings *findings, const struct loss_graph *g
 	struct finding *finding =
 		findings_add(findings, FINDING_UNREACHABLE_NODE, (double)silence->lost);
 
-	if (silence->nameless.suspect_count)
+	if (table_count(&silence->cables))
 		summarise_nameless(finding, silence);
 	else
 		summarise_node(finding, silence,
@@ -168,11 +178,10 @@ void find_silent_nodes(struct findings *findings, struct loss_graph *graph,
 		if (failure->silent_run && !is_explained(failure, graph, culprits))
 			add_to_silence(&silences, graph->fabric, failure);
 	/* One lost probe is enough: the subnet manager then leaves the node out of the fabric. */
-	TABLE_FOREACH(const struct silence, silence, &silences) {
+	TABLE_FOREACH(struct silence, silence, &silences) {
 		if (silence->lost >= LOSSES_LEAST || silence->failed_discovery)
 			report_silence(findings, graph, silence);
-		else
-			free(silence->nameless.suspects);
+		table_clear(&silence->cables);
 	}
 	table_clear(&silences);
 }

@@ -2,6 +2,7 @@
 /* What a report cannot know, and what it has had to assume. */
 #include <inttypes.h>
 
+#include "analysis/loss_model.h"
 #include "output/report_view.h"
 
 struct subject {
@@ -90,12 +91,32 @@ static void headers_only(struct buffer *text, struct subject subject)
 				"have the numbers of 'rdma dev'.");
 }
 
+static void more_faults(struct buffer *text, struct subject subject)
+{
+	if (subject.diagnosis->may_have_more_faults)
+		buffer_printf(
+			text,
+			"No more than %d lossy or stopped elements are looked for, and that many were found. "
+			"There may be more.",
+			CULPRITS_MAX);
+}
+
+static void unweighed(struct buffer *text, struct subject subject)
+{
+	if (subject.diagnosis->unweighed)
+		buffer_printf(text,
+			      "The findings leave out %" PRIu64
+			      " traps or refusals: there are too many different ones. "
+			      "Narrow the time with --since.",
+			      subject.diagnosis->unweighed);
+}
+
 bool add_caveat(struct buffer *text, const struct diagnosis *diagnosis, const struct inputs *inputs,
 		size_t index)
 {
 	static void (*const caveats[])(struct buffer *, struct subject) = {
-		lost_records,	failures_only, no_topology,
-		assumed_origin, no_time_outs,  headers_only,
+		lost_records, failures_only, no_topology, assumed_origin,
+		no_time_outs, headers_only,  more_faults, unweighed,
 	};
 
 	if (index < ARRAY_SIZE(caveats))
