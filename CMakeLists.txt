@@ -33,7 +33,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wundef -ffunction-sections -fd
 add_compile_options("$<$<STREQUAL:$<CONFIG>,>:-O2>")
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 
-# Of xxHash and uthash, only the headers are used.
+# Of xxHash, only the header is used.
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 if(MADTRACE_TOOLS)
@@ -44,7 +44,6 @@ if(MADTRACE_TOOLS)
 	pkg_check_modules(BPF REQUIRED IMPORTED_TARGET libbpf)
 	pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 	pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.73)
-	find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 endif()
 
 add_subdirectory(src)

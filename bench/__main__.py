@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import cost, faults, foreign, kernel, library, opensm, qos, scale, soak, views
+from . import cost, faults, foreign, kernel, library, limits, opensm, qos, scale, soak, views
 from .figure import Figure, table
 
 Benchmark = Callable[[Path, Path], Iterator[Figure]]
@@ -21,6 +21,8 @@ BENCHMARKS: dict[str, Benchmark] = {
     "cost": cost.run,
     "views": views.run,
     "scale": scale.run,
+    "subnet": limits.full_subnet,
+    "long-log": limits.long_log,
     "soak": soak.run,
 }
 

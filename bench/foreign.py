@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Reading captures beside tshark, and text logs beside grep."""
 
-import json
 import os
 import shutil
 import struct
@@ -10,20 +9,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sim.fabric import Command, Fabric
-from sim.measure import measure, sweep
+from sim.measure import best_wall, peak_mib, read_json, sweep
+from sim.pcap import HEADER_SIZE, packets_of
 from sim.topology import fat_tree
 
 from .figure import Figure
-from .opensm import peak_mib
 
 GIGABYTE = 10**9
 ROUNDS = 3
 # tshark's rate does not depend on the length, and it would take minutes over ten million.
 TSHARK_SAMPLE = {"summary": 1_000_000, "verbose": 200_000}
-
-
-def best(command: Command, rounds: int = ROUNDS) -> float:
-    return min(measure(command).wall for _ in range(rounds))
 
 
 def make_seed(madtrace: Path, scratch: Path) -> list[bytes]:
@@ -35,12 +30,7 @@ def make_seed(madtrace: Path, scratch: Path) -> list[bytes]:
         fabric.run([madtrace, "record", "-o", recording, "--", "sh", "-c", script], check=False)
     export: Command = [madtrace, "export", recording, "--format", "pcap", "-o", "-"]
     data = subprocess.run(export, stdout=subprocess.PIPE, check=True).stdout
-    parts, at = [data[:24]], 24
-    while at < len(data):
-        size = 16 + struct.unpack_from("<I", data, at + 8)[0]
-        parts.append(data[at : at + size])
-        at += size
-    return parts
+    return [data[:HEADER_SIZE], *packets_of(data)]
 
 
 def write_capture(path: Path, seed: list[bytes], count: int) -> Path:
@@ -63,24 +53,23 @@ def captures(madtrace: Path, scratch: Path) -> Iterator[Figure]:
     file = scratch / "capture.pcap"
     tshark: Command = ["tshark", "-n", "-r", file]
     write_capture(file, seed, 40)
-    theirs, ours = best(tshark, 9), best([madtrace, "report", file], 9)
+    theirs, ours = best_wall(tshark, 9), best_wall([madtrace, "report", file], 9)
     detail = f"{ours * 1e3:.1f} ms against {theirs * 1e3:.0f} ms"
     yield Figure("40 MADs: faster than tshark", theirs / ours, "x", detail, at_least=20)
     rates = {}
     for name, count in TSHARK_SAMPLE.items():
         write_capture(file, seed, count)
-        rates[name] = count / best([*tshark, *["-V"] * (name == "verbose")], 1)
+        rates[name] = count / best_wall([*tshark, *["-V"] * (name == "verbose")], 1)
     for count in (1_000_000, 10_000_000):
         write_capture(file, seed, count)
-        read = subprocess.run([madtrace, "report", "--json", file], capture_output=True, check=True)
-        if json.loads(read.stdout)["mads"] != count:
+        if read_json(madtrace, "report", "--json", file)["mads"] != count:
             raise RuntimeError("madtrace did not count every MAD")
         for verb, peer, target in (
             ("report", "summary", 20),
             ("show", "summary", 10),
             ("show -v", "verbose", 10),
         ):
-            rate = count / best([madtrace, *verb.split(), file], 1 if "-v" in verb else ROUNDS)
+            rate = count / best_wall([madtrace, *verb.split(), file], 1 if "-v" in verb else ROUNDS)
             detail = f"{rate / 1e6:.2f} against {rates[peer] / 1e6:.3f} million a second"
             yield Figure(
                 f"{count:,} MADs: {verb}, rate over tshark's",
@@ -109,8 +98,8 @@ def logs(madtrace: Path, scratch: Path) -> Iterator[Figure]:
             for _ in range(-(-GIGABYTE // len(text))):
                 log.write(text)
         # With its output thrown away, grep would stop at the first match.
-        grep = best(["sh", "-c", f"grep -c ' ERR ' {file} | cat"])
-        ours = best([madtrace, "report", file])
+        grep = best_wall(["sh", "-c", f"grep -c ' ERR ' {file} | cat"])
+        ours = best_wall([madtrace, "report", file])
         detail = (
             f"{ours:.2f} s against {grep:.2f} s; {peak_mib([madtrace, 'report', file]):.0f} MiB"
         )

@@ -1,27 +1,19 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Recording a kernel beside trace-cmd, in the virtual machine; and reading traces beside it."""
 
-import json
 import lzma
 import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from sim.machine import run_in_guest
+from sim.measure import best_wall, peak_mib, read_json
 
 from .figure import Figure
-from .foreign import best
-from .opensm import peak_mib
 
 TRACES = Path(__file__).resolve().parents[1] / "tests/fixtures/kernel"
 EVENTS = 1_000_000
-
-
-def read_json(*command: str | Path) -> Any:  # noqa: ANN401
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def recording(madtrace: Path, results: Path) -> Iterator[Figure]:
@@ -52,15 +44,15 @@ def write_text(path: Path, form: str, events: int = EVENTS) -> None:
 def reading(madtrace: Path, scratch: Path) -> Iterator[Figure]:
     file = scratch / "million.dat"
     events = read_json(madtrace, "info", "--json", file)["events"]
-    ours, theirs = best([madtrace, "report", file]), best(["trace-cmd", "report", file])
+    ours, theirs = best_wall([madtrace, "report", file]), best_wall(["trace-cmd", "report", file])
     detail = f"{ours:.2f} s against {theirs:.2f} s"
     name = f"trace.dat, {events:,} events: report, speed over trace-cmd's"
     yield Figure(name, theirs / ours, "x", detail, at_least=5)
     peak = peak_mib([madtrace, "report", file])
     for form in ("tracefs", "report", "perf"):
         write_text(file := scratch / "trace.txt", form)
-        ours = best([madtrace, "report", file], 5)
-        theirs = best(["sh", "-c", f"grep -c ib_mad_ib_send_mad {file} | cat"], 5)
+        ours = best_wall([madtrace, "report", file], 5)
+        theirs = best_wall(["sh", "-c", f"grep -c ib_mad_ib_send_mad {file} | cat"], 5)
         detail = f"{ours:.2f} s against {theirs:.2f} s"
         yield Figure(
             f"{form} text: report, time over grep's", ours / theirs, "x", detail, at_most=4

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """Recording OpenSM's first sweep, and reading it back, beside stock OpenSM and zstd."""
 
-import json
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 from sim.fabric import Command
-from sim.measure import Cost, measure, sweep
+from sim.measure import Cost, measure, peak_mib, read_json, sweep
 from sim.topology import Topology, fat_tree, three_level_tree
 
 from .figure import Figure
@@ -16,17 +15,6 @@ from .figure import Figure
 DEFAULT, DEBUG = "0x03", "0xbf"
 MIB = 1 << 20
 READ_ROUNDS = 7
-
-
-def peak_mib(command: Command) -> float:
-    """By GNU time: a child of this interpreter would inherit the interpreter's own peak."""
-    timed = subprocess.run(
-        ["time", "-f", "%M", *command],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        check=True,
-    )
-    return int(timed.stderr.split()[-1]) / 1024
 
 
 def cpu_ratio(ours: list[Cost], base: list[Cost]) -> tuple[float, str]:
@@ -104,9 +92,7 @@ def run(topology: Topology, rounds: int, build: Path, scratch: Path) -> Iterator
     ):
         ratio, detail = cpu_ratio(ours, costs[0][-len(ours) :])
         yield Figure(f"{name}: CPU over default level, {label}", ratio, "x", detail, at_most=limit)
-    info = json.loads(
-        subprocess.run([madtrace, "info", "--json", full], capture_output=True, check=True).stdout
-    )
+    info = read_json(madtrace, "info", "--json", full)
     yield Figure(
         f"{name}: records lost", info["lost_records"], "", f"of {info['records']}", at_most=0
     )

@@ -2,7 +2,6 @@
 """Runs one peer's program once, with whatever that peer needs around it."""
 
 import contextlib
-import json
 import os
 import shutil
 import subprocess
@@ -12,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sim.fabric import Command, wait_until
+from sim.measure import read_json
 
 
 @dataclass
@@ -126,11 +126,7 @@ class Madtrace(Peer):
         return ["taskset", "-c", "0", self.tool, "record", "-o", self.output, *self.options, "--"]
 
     def check(self, events: int) -> None:
-        info = json.loads(
-            subprocess.run(
-                [self.tool, "info", "--json", self.output], capture_output=True, check=True
-            ).stdout
-        )
+        info = read_json(self.tool, "info", "--json", self.output)
         if info["records"] != events or info["lost_records"]:
             raise RuntimeError(f"madtrace has {info['records']} of {events} events")
 

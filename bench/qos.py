@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """qos replay beside report, and qos explain beside grep: 200 rules, 11,664 hosts, a real OpenSM."""
 
-import json
 import random
 import shutil
 import subprocess
@@ -10,12 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sim.fabric import Command, Fabric
+from sim.measure import peak_mib, read_json
 from sim.policies import Request, block
 from sim.qos import Lab
 from sim.topology import three_level_tree
 
 from .figure import Figure
-from .opensm import peak_mib
 
 HOSTS = 11_664
 REQUESTS = 1_000_000
@@ -123,7 +122,7 @@ def compare(madtrace: Path, scratch: Path) -> Iterator[Figure]:
     }
     for name, given in inputs.items():
         replay: Command = [madtrace, "qos", "replay", *given, *files]
-        result = json.loads(subprocess.check_output([*replay, "--json"]))
+        result = read_json(*replay, "--json")
         if result["compared"] != REQUESTS or result["differences"]:
             raise RuntimeError("madtrace did not predict every reply")
         ours, theirs = side_by_side(replay, [madtrace, "report", *given], 5)

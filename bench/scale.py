@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sim.fabric import Command, Fabric
+from sim.measure import best_wall, peak_mib
 from sim.topology import Topology, dragonfly, three_level_tree, torus
 
 from .figure import Figure
-from .foreign import best
 from .kernel import write_text
-from .opensm import peak_mib
 
 FABRICS = {"tiny": torus(3, 3, 1), "usual": dragonfly(10, 11), "large": three_level_tree(36, 36)}
 TRACE_EVENTS = {"tiny": 100, "usual": 200_000, "large": 2_000_000}
@@ -58,7 +57,7 @@ def run(build: Path, scratch: Path) -> Iterator[Figure]:
             commands: list[Command] = [
                 [madtrace, *form.split(), files[size][kind]] for size in FABRICS
             ]
-            tiny, usual, large = map(best, commands, (5, 3, 2))
+            tiny, usual, large = map(best_wall, commands, (5, 3, 2))
             print(f"{kind:9} {form:30} {tiny:7.4f} {usual:7.3f} {large:7.3f} s", file=sys.stderr)
             growths[form], starts[form] = large / max(usual, NOTICEABLE) / more, tiny
         worst = max(growths, key=growths.__getitem__)

@@ -39,7 +39,8 @@ def free_port() -> int:
 
 
 def total(port: int, series: str) -> float:
-    with urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics") as answer:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"http://127.0.0.1:{port}/metrics") as answer:
         return sum(
             map(float, re.findall(rf"^madtrace_{series}.* (\S+)$", answer.read().decode(), re.M))
         )

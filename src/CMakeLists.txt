@@ -46,7 +46,6 @@ target_link_options(madtrace_preload PRIVATE LINKER:-z,now LINKER:-z,nodelete LI
 # What madtrace-cost shares with madtrace.
 add_library(madtrace_helpers STATIC
 	base/command.c base/fail.c base/table.c output/escape.c output/json.c output/sink.c output/units.c)
-target_include_directories(madtrace_helpers PUBLIC ${UTHASH_INCLUDE_DIR})
 target_link_libraries(madtrace_helpers PUBLIC madtrace_wire)
 
 add_library(madtrace_analysis STATIC

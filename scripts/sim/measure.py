@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: BSD-2-Clause
 """What a command costs, with all the processes that it waits for."""
 
+import json
 import os
 import subprocess
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from .fabric import Command, Fabric
 from .topology import Topology
@@ -32,6 +34,25 @@ def measure(
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, command)
     return Cost(wall, usage.ru_utime + usage.ru_stime)
+
+
+def best_wall(command: Command, rounds: int = 3) -> float:
+    return min(measure(command).wall for _ in range(rounds))
+
+
+def peak_mib(command: Command) -> float:
+    """By GNU time: a child of this interpreter would inherit the interpreter's own peak."""
+    timed = subprocess.run(
+        ["time", "-f", "%M", *command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        check=True,
+    )
+    return int(timed.stderr.split()[-1]) / 1024
+
+
+def read_json(*command: str | Path) -> Any:  # noqa: ANN401
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def sweep(

@@ -3,25 +3,17 @@
 
 import lzma
 import re
-import struct
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from .fabric import Fabric
+from .pcap import HEADER_SIZE, packets_of
 from .topology import fat_tree
 
 FIXTURES = Path(__file__).resolve().parents[2] / "tests/fixtures"
 ERF_AND_HEADERS = 16 + 8 + 12 + 8
 Seed = tuple[str, bytes]
-
-
-def packets_of(capture: bytes) -> Iterator[bytes]:
-    at = 24
-    while at < len(capture):
-        size = 16 + struct.unpack_from("<I", capture, at + 8)[0]
-        yield capture[at : at + size]
-        at += size
 
 
 def pieces(kind: str, text: bytes, lines: int) -> Iterator[Seed]:
@@ -48,7 +40,7 @@ def from_a_fabric(build: Path) -> Iterator[Seed]:
         packets = list(packets_of(capture))
         for start in range(0, len(packets), 12):
             some = packets[start : start + 12]
-            yield "capture", capture[:24] + b"".join(some)
+            yield "capture", capture[:HEADER_SIZE] + b"".join(some)
             yield "mad", b"".join(b"\1\0" + each[16 + ERF_AND_HEADERS :][:256] for each in some)
         for command in ("ibnetdiscover", "ibnetdiscover -p"):
             yield "topology", fabric.run(command.split()).stdout.encode()

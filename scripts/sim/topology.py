@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 End = tuple[str, int]
 Cable = tuple[End, End]
 
+# What a forwarding table holds: in ibsim by default, and at most.
+USUAL_LIDS, ALL_LIDS = 30 * 1024, 48 * 1024
+
 
 @dataclass
 class Topology:
@@ -47,7 +50,10 @@ class Topology:
 
     def size_flags(self) -> list[str]:
         ports = 2 * len(self.hosts) + (self.radix + 1) * len(self.switches) + 64
-        return ["-N", str(len(self.ports) + 8), "-S", str(len(self.switches) + 8), "-P", str(ports)]
+        sizes = {"-N": len(self.ports) + 8, "-S": len(self.switches) + 8, "-P": ports}
+        if len(self.ports) >= USUAL_LIDS:
+            sizes["-L"] = ALL_LIDS
+        return [word for flag, size in sizes.items() for word in (flag, str(size))]
 
     def text(self) -> str:
         guids = self.guids()

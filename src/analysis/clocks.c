@@ -94,7 +94,7 @@ static void thin_out(struct alignment *alignment)
 	alignment->thinning = alignment->thinning << 1 | 1;
 	for (struct remembered *each = (struct remembered *)alignment->remembered.head, *next; each;
 	     each = next) {
-		next = each->entry.hh.next;
+		next = (struct remembered *)each->entry.next;
 		if (each->sighting.file == alignment->file &&
 		    is_thinned_out(alignment, each->entry.key)) {
 			table_remove(&alignment->remembered, each);

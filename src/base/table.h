@@ -6,7 +6,6 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <uthash.h>
 
 struct table_key {
 	uint64_t first;
@@ -15,24 +14,31 @@ struct table_key {
 
 struct table_entry {
 	struct table_key key;
-	UT_hash_handle hh;
+	struct table_entry *previous, *next;
 };
 
 struct table {
-	struct table_entry *head;
+	struct table_slot *slots;
+	unsigned slot_bits;
+	size_t count;
+	struct table_entry *head, *tail;
 	struct table_entry *last_obtained; /* most lookups are for the same key as the one before */
 };
 
 void *table_find(const struct table *table, uint64_t first, uint64_t second);
 /* The entry with this key; a new one is `size` zeroed bytes. */
 void *table_obtain(struct table *table, uint64_t first, uint64_t second, size_t size);
-/* These two free the entries. */
+/* These two free the entries. An empty table holds no memory. */
 void table_remove(struct table *table, void *entry);
 void table_clear(struct table *table);
-size_t table_count(const struct table *table);
+
+static inline size_t table_count(const struct table *table)
+{
+	return table->count;
+}
 
 #define TABLE_FOREACH(type, item, table)                                                           \
 	for (type *item = (type *)(table)->head; item;                                             \
-	     item = ((const struct table_entry *)item)->hh.next)
+	     item = (type *)((const struct table_entry *)item)->next)
 
 #endif
