@@ -7,7 +7,7 @@ find_path(OPENSM_INCLUDE_DIR opensm/osm_log.h PATH_SUFFIXES infiniband REQUIRED)
 add_library(test_support STATIC unit/support.c)
 target_link_libraries(test_support PUBLIC madtrace_analysis PkgConfig::CMOCKA)
 
-foreach(name engine escape inputs keys layouts message ring selection skipping store window)
+foreach(name engine escape inputs keys layouts message ring selection skipping store table window)
 	add_executable(test_${name} unit/test_${name}.c)
 	target_link_libraries(test_${name} PRIVATE test_support)
 	add_test(NAME ${name} COMMAND test_${name})

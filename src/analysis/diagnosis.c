@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "analysis/diagnosis.h"
 
+#include <stdlib.h>
+
 #include "analysis/assumed_traffic.h"
 #include "analysis/cm_failure.h"
 #include "analysis/copy.h"
@@ -103,15 +105,24 @@ static void find_losses(struct diagnosis *diagnosis)
 	loss_graph_build(&graph, diagnosis->fabric, &diagnosis->evidence, false);
 	loss_model_fit(&graph, &culprits);
 	if (!culprits.count && has_loss_on_unknown_route(&graph)) {
+		free(culprits.list);
 		loss_graph_release(&graph);
 		loss_graph_build(&graph, diagnosis->fabric, &diagnosis->evidence, true);
 		loss_model_fit(&graph, &culprits);
 	}
-	diagnosis->may_have_more_faults = culprits.count == CULPRITS_MAX;
-	for (size_t i = 0; i < culprits.count; i++)
-		if (!find_dead_element(&diagnosis->findings, &graph, culprits.list[i]))
-			find_lossy_element(&diagnosis->findings, &graph, culprits.list[i]);
+	const size_t named = MIN(culprits.count, CULPRITS_NAMED_MAX);
+
+	diagnosis->unnamed_faults = culprits.count - named;
+	for (size_t i = 0; i < named; i++) {
+		struct element *culprit = culprits.list[i];
+
+		if (element_is_widespread(culprit))
+			find_widespread_loss(&diagnosis->findings, &graph, culprit);
+		else if (!find_dead_element(&diagnosis->findings, &graph, culprit))
+			find_lossy_element(&diagnosis->findings, &graph, culprit);
+	}
 	find_silent_nodes(&diagnosis->findings, &graph, &culprits);
+	free(culprits.list);
 	loss_graph_release(&graph);
 }
 

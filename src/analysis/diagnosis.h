@@ -27,9 +27,9 @@ struct diagnosis {
 	bool assumes_origin; /* some routes start at a port that their file does not name */
 	/* The results. */
 	struct findings findings;
-	bool may_have_more_faults; /* than the loss model looks for */
-	uint64_t unweighed;	   /* events that a ledger had no room for */
-	uint64_t unmapped_losses;  /* from logs, on routes that no topology explains */
+	size_t unnamed_faults;	  /* that the loss model has, beyond those in the findings */
+	uint64_t unweighed;	  /* events that a ledger had no room for */
+	uint64_t unmapped_losses; /* from logs, on routes that no topology explains */
 };
 
 /* Findings weigh all traffic within the filter's times: a part of it would blame the innocent. */

@@ -127,6 +127,11 @@ static void add_target(struct loss_graph *graph, const struct target *target,
 	pass_node(&passage, end);
 	if (end->type == NODE_SWITCH)
 		pass(&passage, ELEMENT_AGENT, (struct suspect){ .node = end });
+	/* What was never identified may be either. */
+	if (known && end->type != NODE_SWITCH)
+		pass(&passage, ELEMENT_ALL_HOSTS, (struct suspect){ 0 });
+	if (known && (end->type == NODE_SWITCH || end->type == NODE_UNKNOWN))
+		pass(&passage, ELEMENT_ALL_AGENTS, (struct suspect){ 0 });
 }
 
 struct open_switch {

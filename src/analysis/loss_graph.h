@@ -10,6 +10,8 @@ enum element_kind {
 	ELEMENT_NODE,
 	ELEMENT_AGENT, /* a switch's own processor: it can drop requests while traffic passes */
 	ELEMENT_CABLE,
+	ELEMENT_ALL_HOSTS, /* one fault that each has, as in its firmware */
+	ELEMENT_ALL_AGENTS,
 	ELEMENT_UNSEEN,	    /* whatever lies on routes that the input does not show */
 	ELEMENT_BACKGROUND, /* the rare loss that any fabric has */
 };
@@ -19,9 +21,10 @@ struct failure {
 	const struct target *target;
 	struct node *end;
 	bool route_is_known;
-	double silent_run; /* zero if its end has answered since, by any route */
-	double survival;   /* of one request, as the model has it */
-	bool behind_dead;  /* an element on its route is known to have stopped altogether */
+	double silent_run;		 /* zero if its end has answered since, by any route */
+	double survival;		 /* of one request, as the model has it */
+	const struct element *suspected; /* the last on its route whose rivals were sought */
+	bool behind_dead; /* an element on its route is known to have stopped altogether */
 };
 
 /* `chance` is below 1 where a lost probe may have been going to this node, or to another. */
@@ -48,13 +51,19 @@ struct element {
 
 struct loss_graph {
 	struct fabric *fabric;
-	bool has_assumptions; /* some of the answers were not seen */
+	bool has_assumptions;	/* some of the answers were not seen */
+	bool allows_widespread; /* in the model that is being fitted */
 	struct table elements;
 	struct element *background;
 	struct failure *failures;
 	size_t failure_count;
 	int64_t *last_heard; /* by node: when it last answered, or passed on an answer */
 };
+
+static inline bool element_is_widespread(const struct element *element)
+{
+	return element->kind == ELEMENT_ALL_HOSTS || element->kind == ELEMENT_ALL_AGENTS;
+}
 
 /* Routes that are not known count only if asked for. */
 void loss_graph_build(struct loss_graph *graph, struct fabric *fabric,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "analysis/loss_model.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,162 +11,37 @@
 #define GAIN_LEAST 10.0
 #define RIVAL_MARGIN 4.6 /* a hundred to one */
 
-#define LOSS_LEAST 1e-5
-#define LOSS_MOST 0.999
-#define BACKGROUND_MOST 2e-3
-#define SURVIVAL_UNEXPLAINED 0.97
+enum {
+	CAREFUL_PICKS = 8,
+	BULK_ROUNDS = 8,
+};
 
-/* Of the failure's lost requests, if one survives with this chance. */
-static double log_likelihood(const struct failure *failure, double survival)
-{
-	const double log_loss = log(MAX(1 - survival, LOSS_LEAST));
-	const double run = failure->silent_run;
-	const double earlier = ((double)failure->target->lost - run) * log_loss;
-
-	return run ? earlier + log(exp(run * log_loss) + DEAD_END_PRIOR) : earlier;
-}
-
-/* A probe that led nowhere speaks against a switch only if nothing else accounts for it. */
-static double weight_of(const struct exposure *exposure)
-{
-	return exposure->chance == 1 || exposure->failure->survival > SURVIVAL_UNEXPLAINED ?
-		       exposure->chance :
-		       0;
-}
-
-/* With this loss at an element that the model leaves out, and leaving out constant terms. */
-static double score(const struct element *element, double loss)
-{
-	double sum = (double)element->answered * log1p(-loss);
-
-	for (size_t i = 0; i < element->exposure_count; i++) {
-		const struct exposure *exposure = &element->exposures[i];
-
-		sum += log_likelihood(exposure->failure, exposure->failure->survival *
-								 (1 - weight_of(exposure) * loss));
-	}
-	return sum;
-}
-
-/* Sets the element's gain, and returns the loss that gives it. */
-static double best_loss(struct element *element, double most)
-{
-	double best = LOSS_LEAST, best_score = score(element, best);
-	/* It cannot have lost more than was lost on routes that may pass it. */
-	double lost = 0;
-
-	for (size_t i = 0; i < element->exposure_count; i++)
-		lost += (double)element->exposures[i].failure->target->lost;
-
-	const double ceiling = MIN(most, lost / (lost + (double)element->answered + 1e-9));
-
-	/* Halving finds the peak's neighbourhood even where there are two; then the steps shrink.
-	 */
-	for (int halvings = 0; halvings < 8; halvings++) {
-		const double loss = ldexp(ceiling, -halvings), value = score(element, loss);
-
-		if (value > best_score) {
-			best = loss;
-			best_score = value;
-		}
-	}
-	for (int round = 1; round <= 6; round++) {
-		const double step = exp2(ldexp(1, -round));
-		const double tries[] = { MIN(best * step, most), best / step };
-
-		FOREACH(loss, tries) {
-			const double value = score(element, *loss);
-
-			if (value > best_score) {
-				best = *loss;
-				best_score = value;
-			}
-		}
-	}
-	element->gain = best_score - score(element, 0);
-	return best;
-}
-
-static void set_loss(struct element *element, double loss)
-{
-	for (size_t i = 0; i < element->exposure_count; i++) {
-		const struct exposure *exposure = &element->exposures[i];
-
-		exposure->failure->survival *=
-			(1 - exposure->chance * loss) / (1 - exposure->chance * element->loss);
-	}
-	element->loss = loss;
-}
-
-static void refit(struct element *element)
-{
-	set_loss(element, 0);
-	set_loss(element, best_loss(element, element->kind == ELEMENT_BACKGROUND ? BACKGROUND_MOST :
-										   LOSS_MOST));
-}
-
-/*
- * It must pass some requests and have lost some to a node that is known to answer: what has never
- * answered is unreachable, not lossy.
- */
-static bool may_be_lossy(const struct loss_graph *graph, const struct element *element)
-{
-	double lost = 0;
-	bool intermittent = false;
-
-	if (element->kind == ELEMENT_BACKGROUND || element->loss || !element->answered)
-		return false;
-	for (size_t i = 0; i < element->exposure_count; i++) {
-		const struct exposure *exposure = &element->exposures[i];
-
-		lost += weight_of(exposure) * (double)exposure->failure->target->lost;
-		intermittent |= graph->last_heard[exposure->failure->end->index] != INT64_MIN;
-	}
-	return intermittent && lost >= LOSSES_LEAST;
-}
-
-/* Requests to a switch cross its port's fault once more than those that only pass through. */
-static bool is_shadow(const struct element *element, double loss)
-{
-	double expected = 0;
-
-	for (size_t i = 0; i < element->exposure_count && element->kind == ELEMENT_AGENT; i++)
-		expected = MAX(expected, 1 - element->exposures[i].failure->survival);
-	return loss < 2 * expected;
-}
-
-/* Sets the gain of every element that the model leaves out, and returns the best. */
-static struct element *score_candidates(struct loss_graph *graph)
+static struct element *best_candidate(struct loss_graph *graph)
 {
 	struct element *best = NULL;
 
-	TABLE_FOREACH(struct element, element, &graph->elements) {
-		if (element->loss)
-			continue;
-		if (!may_be_lossy(graph, element) ||
-		    is_shadow(element, best_loss(element, LOSS_MOST)))
-			element->gain = 0;
-		if (element->gain > (best ? best->gain + 1e-6 : 0))
+	TABLE_FOREACH(struct element, element, &graph->elements)
+		if (!element->loss &&
+		    element_weigh(graph, element) > (best ? best->gain + 1e-6 : 0))
 			best = element;
-	}
 	return best;
 }
 
 /* Puts the best candidate into the model if it earns its place there. */
 static struct element *add_best(struct loss_graph *graph)
 {
-	struct element *best = score_candidates(graph);
+	struct element *best = best_candidate(graph);
 
 	if (!best)
 		return NULL;
 	/* Until now the background has had to account for its losses. */
-	refit(best);
-	refit(graph->background);
-	refit(best);
+	element_refit(best);
+	element_refit(graph->background);
+	element_refit(best);
 	if (best->gain >= GAIN_LEAST)
 		return best;
-	set_loss(best, 0);
-	refit(graph->background);
+	element_set_loss(best, 0);
+	element_refit(graph->background);
 	return NULL;
 }
 
@@ -174,7 +50,7 @@ static void reconsider(struct loss_graph *graph, struct culprits *culprits)
 {
 	for (int round = 0; round < 2; round++) {
 		for (size_t i = 0; i < culprits->count;) {
-			set_loss(culprits->list[i], 0);
+			element_set_loss(culprits->list[i], 0);
 			culprits->list[i] = add_best(graph);
 			if (culprits->list[i])
 				i++;
@@ -184,22 +60,7 @@ static void reconsider(struct loss_graph *graph, struct culprits *culprits)
 	}
 }
 
-void loss_model_fit(struct loss_graph *graph, struct culprits *culprits)
-{
-	*culprits = (struct culprits){ 0 };
-	refit(graph->background);
-	for (int picks = 0; picks < 2 * CULPRITS_MAX && culprits->count < CULPRITS_MAX; picks++) {
-		struct element *next = add_best(graph);
-
-		if (!next)
-			break;
-		culprits->list[culprits->count++] = next;
-		if (culprits->count > 1)
-			reconsider(graph, culprits);
-	}
-}
-
-static int compare_rivals(const void *a, const void *b)
+static int compare_gains(const void *a, const void *b)
 {
 	const struct element *first = *(struct element *const *)a,
 			     *second = *(struct element *const *)b;
@@ -209,21 +70,130 @@ static int compare_rivals(const void *a, const void *b)
 		       COMPARE(first->entry.key.first, second->entry.key.first);
 }
 
+static void sort_by_gain(struct element **elements, size_t count)
+{
+	qsort(elements, count, sizeof(struct element *), compare_gains);
+}
+
+/* Adds every candidate that still earns its place once the better ones are in. */
+static bool add_all(struct loss_graph *graph, struct culprits *culprits)
+{
+	const size_t before = culprits->count;
+	size_t end = before;
+
+	TABLE_FOREACH(struct element, element, &graph->elements)
+		if (!element->loss && element_weigh(graph, element) >= GAIN_LEAST)
+			culprits->list[end++] = element;
+	sort_by_gain(culprits->list + before, end - before);
+	for (size_t i = before; i < end; i++) {
+		if (element_weigh(graph, culprits->list[i]) >= GAIN_LEAST) {
+			element_refit(culprits->list[i]);
+			culprits->list[culprits->count++] = culprits->list[i];
+		}
+	}
+	return culprits->count > before;
+}
+
+/* Takes out those that only stood in for faults which have since been added. */
+static bool drop_needless(struct loss_graph *graph, struct culprits *culprits)
+{
+	const size_t before = culprits->count;
+
+	culprits->count = 0;
+	for (size_t i = 0; i < before; i++) {
+		element_refit(culprits->list[i]);
+		if (culprits->list[i]->gain >= GAIN_LEAST)
+			culprits->list[culprits->count++] = culprits->list[i];
+		else
+			element_set_loss(culprits->list[i], 0);
+	}
+	element_refit(graph->background);
+	return culprits->count < before;
+}
+
+static void fit(struct loss_graph *graph, struct culprits *culprits, bool allows_widespread)
+{
+	while (culprits->count)
+		element_set_loss(culprits->list[--culprits->count], 0);
+	graph->allows_widespread = allows_widespread;
+	element_refit(graph->background);
+	for (int picks = 0; picks < CAREFUL_PICKS; picks++) {
+		struct element *next = add_best(graph);
+
+		if (!next)
+			return;
+		culprits->list[culprits->count++] = next;
+		if (culprits->count > 1)
+			reconsider(graph, culprits);
+	}
+	/* One by one, the time would grow with the square of their number. */
+	for (int round = 0; round < BULK_ROUNDS; round++) {
+		const bool has_added = add_all(graph, culprits);
+
+		if (!drop_needless(graph, culprits) && !has_added)
+			return;
+	}
+}
+
+/* The likelihood of the whole model, less what each culprit has to earn. */
+static double merit(const struct loss_graph *graph, const struct culprits *culprits)
+{
+	return graph_log_likelihood(graph) - GAIN_LEAST * (double)culprits->count;
+}
+
+static bool has_widespread(const struct culprits *culprits)
+{
+	for (size_t i = 0; i < culprits->count; i++)
+		if (element_is_widespread(culprits->list[i]))
+			return true;
+	return false;
+}
+
+void loss_model_fit(struct loss_graph *graph, struct culprits *culprits)
+{
+	*culprits = (struct culprits){
+		must_allocate(table_count(&graph->elements), sizeof(struct element *)), 0
+	};
+	fit(graph, culprits, true);
+	/* A widespread loss names nobody, so it must be clearly better than any model that does. */
+	if (has_widespread(culprits)) {
+		const double widespread = merit(graph, culprits);
+
+		fit(graph, culprits, false);
+		if (merit(graph, culprits) + RIVAL_MARGIN < widespread)
+			fit(graph, culprits, true);
+	}
+	sort_by_gain(culprits->list, culprits->count);
+}
+
+static bool shares_a_failure(const struct element *element, const struct element *culprit)
+{
+	for (size_t i = 0; i < element->exposure_count; i++)
+		if (element->exposures[i].failure->suspected == culprit)
+			return true;
+	return false;
+}
+
 struct element **loss_model_rivals(struct loss_graph *graph, struct element *culprit, size_t *count)
 {
 	struct element **rivals =
 		must_allocate(table_count(&graph->elements), sizeof(struct element *));
 	const double loss = culprit->loss;
 
-	set_loss(culprit, 0);
-	score_candidates(graph);
-	best_loss(culprit, LOSS_MOST);
+	element_refit(culprit);
+	element_set_loss(culprit, 0);
+	for (size_t i = 0; i < culprit->exposure_count; i++)
+		culprit->exposures[i].failure->suspected = culprit;
+
+	const double least = MAX(culprit->gain - RIVAL_MARGIN, DBL_MIN);
+
 	*count = 0;
 	TABLE_FOREACH(struct element, element, &graph->elements)
-		if (element == culprit || (!element->loss && element->gain > 0 &&
-					   element->gain >= culprit->gain - RIVAL_MARGIN))
+		if (element == culprit ||
+		    (!element->loss && !element_is_widespread(element) &&
+		     shares_a_failure(element, culprit) && element_weigh(graph, element) >= least))
 			rivals[(*count)++] = element;
-	qsort(rivals, *count, sizeof(struct element *), compare_rivals);
-	set_loss(culprit, loss);
+	sort_by_gain(rivals, *count);
+	element_set_loss(culprit, loss);
 	return rivals;
 }

@@ -6,19 +6,15 @@
 #ifndef ANALYSIS_LOSS_MODEL_H
 #define ANALYSIS_LOSS_MODEL_H
 
-#include "analysis/loss_graph.h"
+#include "analysis/loss_rates.h"
 
 enum {
-	CULPRITS_MAX = 16,
-	/* Fewer are too few for a verdict. */
-	LOSSES_LEAST = 3,
+	/* Naming one with its rivals takes a pass over all losses. */
+	CULPRITS_NAMED_MAX = 256,
 };
 
-/* The chance, beforehand, that a node which has gone silent is simply dead. */
-#define DEAD_END_PRIOR 1e-3
-
 struct culprits {
-	struct element *list[CULPRITS_MAX];
+	struct element **list; /* the surest first; free it */
 	size_t count;
 };
 

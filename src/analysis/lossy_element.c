@@ -30,10 +30,9 @@ static void add_rates(struct finding *finding, const struct element *culprit,
 	const uint64_t sent_elsewhere = all->answered + all->lost - sent;
 	struct buffer *out = &finding->summary;
 
-	buffer_printf(out,
-		      " is dropping packets: %" PRIu64 " of the %" PRIu64
-		      " requests %s (%.1f%%) got no reply",
+	buffer_printf(out, "%" PRIu64 " of the %" PRIu64 " requests %s (%.1f%%) got no reply",
 		      culprit->lost, sent,
+		      element_is_widespread(culprit) ? "addressed to them" :
 		      culprit->kind == ELEMENT_AGENT ? "addressed to it" :
 						       "that had to reach or cross it",
 		      100.0 * (double)culprit->lost / (double)sent);
@@ -51,9 +50,28 @@ static void add_share(struct finding *finding, const struct element *culprit,
 		      const struct element *all)
 {
 	buffer_printf(&finding->summary,
-		      " is dropping packets: %" PRIu64 " of the %" PRIu64
-		      " time-outs had to reach or cross it, more than the topology accounts for.",
-		      culprit->lost, all->lost);
+		      "%" PRIu64 " of the %" PRIu64
+		      " time-outs %s, more than the topology accounts for.",
+		      culprit->lost, all->lost,
+		      element_is_widespread(culprit) ? "were addressed to them" :
+						       "had to reach or cross it");
+}
+
+static struct finding *begin(struct findings *findings, const struct element *culprit)
+{
+	return findings_add(findings, FINDING_LOSSY_ELEMENT,
+			    culprit->loss * (double)(culprit->answered + culprit->lost));
+}
+
+static void add_losses(struct finding *finding, const struct element *culprit,
+		       const struct loss_graph *graph)
+{
+	const struct element *all = graph->background;
+
+	(graph->has_assumptions ? add_share : add_rates)(finding, culprit, all);
+	finding_add_count(finding, "lost", (double)culprit->lost);
+	finding_add_count(finding, "lost_elsewhere", (double)(all->lost - culprit->lost));
+	finding_add_count(finding, "log_likelihood_ratio", culprit->gain);
 }
 
 static void summarise(struct finding *finding, const struct element *culprit,
@@ -66,7 +84,8 @@ static void summarise(struct finding *finding, const struct element *culprit,
 		buffer_add_text(out, finding->suspect_count ?
 					     ", or something on the way to it," :
 					     "Something on routes that the input does not show");
-	(graph->has_assumptions ? add_share : add_rates)(finding, culprit, graph->background);
+	buffer_add_text(out, " is dropping packets: ");
+	add_losses(finding, culprit, graph);
 	if (finding->suspect_count > 1)
 		buffer_add_text(out, " Nearly the same requests cross each of these, so the input "
 				     "cannot tell them apart.");
@@ -75,17 +94,23 @@ static void summarise(struct finding *finding, const struct element *culprit,
 void find_lossy_element(struct findings *findings, struct loss_graph *graph,
 			struct element *culprit)
 {
-	const struct element *all = graph->background;
-	struct finding *finding =
-		findings_add(findings, FINDING_LOSSY_ELEMENT,
-			     culprit->loss * (double)(culprit->answered + culprit->lost));
+	struct finding *finding = begin(findings, culprit);
 
 	summarise(finding, culprit, graph, add_culprit_and_rivals(finding, graph, culprit));
-	finding_add_count(finding, "lost", (double)culprit->lost);
-	finding_add_count(finding, "lost_elsewhere", (double)(all->lost - culprit->lost));
-	finding_add_count(finding, "log_likelihood_ratio", culprit->gain);
 	if (finding->suspect_count)
 		suggest_counters(finding, finding->suspects);
 	else
 		buffer_add_text(&finding->next_step, "madtrace record -- ibnetdiscover");
+}
+
+void find_widespread_loss(struct findings *findings, const struct loss_graph *graph,
+			  const struct element *culprit)
+{
+	struct finding *finding = begin(findings, culprit);
+
+	buffer_printf(&finding->summary, "%s throughout the fabric are dropping packets: ",
+		      culprit->kind == ELEMENT_ALL_HOSTS ? "Hosts" : "Switches");
+	add_losses(finding, culprit, graph);
+	buffer_add_text(&finding->summary, " No one node or cable accounts for that.");
+	buffer_add_text(&finding->next_step, "ibqueryerrors");
 }

@@ -12,4 +12,8 @@ void find_lossy_element(struct findings *findings, struct loss_graph *graph,
 bool add_culprit_and_rivals(struct finding *finding, struct loss_graph *graph,
 			    struct element *culprit);
 
+/* For a culprit that is all hosts, or all switches. It has no suspects. */
+void find_widespread_loss(struct findings *findings, const struct loss_graph *graph,
+			  const struct element *culprit);
+
 #endif

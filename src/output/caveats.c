@@ -93,12 +93,10 @@ static void headers_only(struct buffer *text, struct subject subject)
 
 static void more_faults(struct buffer *text, struct subject subject)
 {
-	if (subject.diagnosis->may_have_more_faults)
+	if (subject.diagnosis->unnamed_faults)
 		buffer_printf(
-			text,
-			"No more than %d lossy or stopped elements are looked for, and that many were found. "
-			"There may be more.",
-			CULPRITS_MAX);
+			text, "The findings name the %d surest of %zu lossy or stopped elements.",
+			CULPRITS_NAMED_MAX, CULPRITS_NAMED_MAX + subject.diagnosis->unnamed_faults);
 }
 
 static void unweighed(struct buffer *text, struct subject subject)

@@ -7,8 +7,9 @@ import shlex
 
 import pytest
 
-from harness import MADTRACE, ROOT, kinds, record_command, report, running_sm
+from harness import MADTRACE, ROOT, kinds, madtrace, record_command, report, running_sm
 from sim import topology as shapes
+from sim.pcap import HEADER_SIZE, packets_of
 from sim.trials import random_topology, random_trial, run_trial
 
 
@@ -71,6 +72,50 @@ def test_two_faults_at_once(topology, faults):
     trial = run_trial(MADTRACE, topology, faults, 16)
     assert trial.is_solved()
     assert [finding["kind"] for finding in trial.report["findings"]] == ["lossy_element"] * 2
+
+
+def blamed_hosts(tree, hosts):
+    """The nodes that are called lossy, by GUID since a name may be lost; and the caveats."""
+    found = run_trial(MADTRACE, tree, dict.fromkeys(hosts, 30), 16).report
+    names = {f"{guid:#018x}": name for name, guid in tree.guids().items()}
+    lossy = [each for each in found["findings"] if each["kind"] == "lossy_element"]
+    nodes = [one for each in lossy for one in each["suspects"] if one["type"] == "node"]
+    return {names[node["guid"]] for node in nodes}, found["caveats"]
+
+
+def test_many_lossy_hosts_are_each_named_and_their_common_route_is_not():
+    tree = shapes.fat_tree(16, 16)
+    assert blamed_hosts(tree, tree.hosts[1::4]) == (set(tree.hosts[1::4]), [])
+
+
+def test_more_faults_than_are_named():
+    tree = shapes.fat_tree(36, 36)
+    blamed, (caveat,) = blamed_hosts(tree, tree.hosts[1:540:2])
+    assert len(blamed) > 250 and blamed <= set(tree.hosts[1:540:2])
+    assert re.match(r"The findings name the 256 surest of 2[67]\d ", caveat)
+
+
+def test_a_small_loss_at_every_host_blames_no_switch():
+    tree = shapes.fat_tree(16, 16)
+    (finding,) = run_trial(MADTRACE, tree, dict.fromkeys(tree.hosts[1:], 3), 4).report["findings"]
+    assert finding["summary"].startswith("Hosts throughout") and not finding["suspects"]
+
+
+def test_a_small_loss_in_every_switch_s_processor_blames_no_cable(file, tmp_path):
+    """ibsim cannot drop just what is addressed to a switch, so replies are taken out after."""
+    run_trial(MADTRACE, shapes.fat_tree(12, 12), {}, 4, keep=file)
+    madtrace("export", file, "--format", "pcap", "-o", capture := tmp_path / "sweeps.pcap")
+    data, chance = capture.read_bytes(), random.Random(1)
+
+    def is_lost(packet):
+        mad = packet[16 + 16 + 28 :]
+        is_port_info_reply = mad[3] == 0x81 and mad[16:18] == b"\0\x15"
+        return is_port_info_reply and mad[23] > 1 and chance.random() < 0.1
+
+    kept = [packet for packet in packets_of(data) if not is_lost(packet)]
+    capture.write_bytes(data[:HEADER_SIZE] + b"".join(kept))
+    (finding,) = report(capture)["findings"]
+    assert finding["summary"].startswith("Switches throughout") and not finding["suspects"]
 
 
 def test_a_host_and_its_only_cable_are_both_named(fabric, file):

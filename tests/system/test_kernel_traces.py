@@ -2,6 +2,7 @@
 """Traces of real kernels, in each form that people have them in."""
 
 import lzma
+import os
 import re
 import subprocess
 
@@ -263,6 +264,14 @@ def test_from_a_pipe(name):
     data = (TRACES / name).read_bytes()
     done = subprocess.run([MADTRACE, "show", "-"], input=data, capture_output=True, check=True)
     assert len(done.stdout.splitlines()) == len(TRUTH["umad"][0])
+
+
+def test_a_compressed_trace_dat_is_copied_to_tmpdir(tmp_path):
+    file = TRACES / "umad.v6.dat.xz"
+    madtrace("report", file, env=os.environ | {"TMPDIR": str(tmp_path)})
+    assert not list(tmp_path.iterdir())
+    done = madtrace("report", file, env=os.environ | {"TMPDIR": f"{tmp_path}/absent"}, status=1)
+    assert f"cannot copy it to {tmp_path}/absent" in done.stderr
 
 
 @pytest.mark.parametrize("scene", ["cm", "umad"])

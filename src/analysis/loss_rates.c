@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "analysis/loss_rates.h"
+
+#include <math.h>
+
+#define LOSS_LEAST 1e-5
+#define LOSS_MOST 0.999
+#define BACKGROUND_MOST 2e-3
+#define SURVIVAL_UNEXPLAINED 0.97
+
+/* Of the failure's lost requests, if one survives with this chance. */
+static double log_likelihood(const struct failure *failure, double survival)
+{
+	const double log_loss = log(MAX(1 - survival, LOSS_LEAST));
+	const double run = failure->silent_run;
+	const double earlier = ((double)failure->target->lost - run) * log_loss;
+
+	return run ? earlier + log(exp(run * log_loss) + DEAD_END_PRIOR) : earlier;
+}
+
+/* A probe that led nowhere speaks against a switch only if nothing else accounts for it. */
+static double weight_of(const struct exposure *exposure)
+{
+	return exposure->chance == 1 || exposure->failure->survival > SURVIVAL_UNEXPLAINED ?
+		       exposure->chance :
+		       0;
+}
+
+/* With this loss at an element that the model leaves out, and leaving out constant terms. */
+static double score(const struct element *element, double loss)
+{
+	double sum = (double)element->answered * log1p(-loss);
+
+	for (size_t i = 0; i < element->exposure_count; i++) {
+		const struct exposure *exposure = &element->exposures[i];
+
+		sum += log_likelihood(exposure->failure, exposure->failure->survival *
+								 (1 - weight_of(exposure) * loss));
+	}
+	return sum;
+}
+
+/* Sets the element's gain, and returns the loss that gives it. */
+static double best_loss(struct element *element, double most)
+{
+	double best = LOSS_LEAST, best_score = score(element, best);
+	/* It cannot have lost more than was lost on routes that may pass it. */
+	double lost = 0;
+
+	for (size_t i = 0; i < element->exposure_count; i++)
+		lost += (double)element->exposures[i].failure->target->lost;
+
+	const double ceiling = MIN(most, lost / (lost + (double)element->answered + 1e-9));
+
+	/* Halving finds the peak's neighbourhood even where there are two; then the steps shrink.
+	 */
+	for (int halvings = 0; halvings < 8; halvings++) {
+		const double loss = ldexp(ceiling, -halvings), value = score(element, loss);
+
+		if (value > best_score) {
+			best = loss;
+			best_score = value;
+		}
+	}
+	for (int round = 1; round <= 6; round++) {
+		const double step = exp2(ldexp(1, -round));
+		const double tries[] = { MIN(best * step, most), best / step };
+
+		FOREACH(loss, tries) {
+			const double value = score(element, *loss);
+
+			if (value > best_score) {
+				best = *loss;
+				best_score = value;
+			}
+		}
+	}
+	element->gain = best_score - score(element, 0);
+	return best;
+}
+
+void element_set_loss(struct element *element, double loss)
+{
+	for (size_t i = 0; i < element->exposure_count; i++) {
+		const struct exposure *exposure = &element->exposures[i];
+
+		exposure->failure->survival *=
+			(1 - exposure->chance * loss) / (1 - exposure->chance * element->loss);
+	}
+	element->loss = loss;
+}
+
+void element_refit(struct element *element)
+{
+	element_set_loss(element, 0);
+	element_set_loss(element,
+			 best_loss(element, element->kind == ELEMENT_BACKGROUND ? BACKGROUND_MOST :
+										  LOSS_MOST));
+}
+
+/*
+ * It must pass some requests and have lost some to a node that is known to answer: what has never
+ * answered is unreachable, not lossy.
+ */
+static bool may_be_lossy(const struct loss_graph *graph, const struct element *element)
+{
+	double lost = 0;
+	bool intermittent = false;
+
+	if (element->kind == ELEMENT_BACKGROUND || !element->answered ||
+	    (element_is_widespread(element) && !graph->allows_widespread))
+		return false;
+	for (size_t i = 0; i < element->exposure_count; i++) {
+		const struct exposure *exposure = &element->exposures[i];
+
+		lost += weight_of(exposure) * (double)exposure->failure->target->lost;
+		intermittent |= graph->last_heard[exposure->failure->end->index] != INT64_MIN;
+	}
+	return intermittent && lost >= LOSSES_LEAST;
+}
+
+/* Requests to a switch cross its port's fault once more than those that only pass through. */
+static bool is_shadow(const struct element *element, double loss)
+{
+	double expected = 0;
+
+	for (size_t i = 0; i < element->exposure_count && element->kind == ELEMENT_AGENT; i++)
+		expected = MAX(expected, 1 - element->exposures[i].failure->survival);
+	return loss < 2 * expected;
+}
+
+double element_weigh(const struct loss_graph *graph, struct element *element)
+{
+	if (!may_be_lossy(graph, element) || is_shadow(element, best_loss(element, LOSS_MOST)))
+		element->gain = 0;
+	return element->gain;
+}
+
+double graph_log_likelihood(const struct loss_graph *graph)
+{
+	double sum = score(graph->background, 0);
+
+	TABLE_FOREACH(const struct element, element, &graph->elements)
+		sum += (double)element->answered * log1p(-element->loss);
+	return sum;
+}
