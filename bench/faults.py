@@ -32,6 +32,8 @@ def run(build: Path, _scratch: Path) -> Iterator[Figure]:
         f"{suspects / FAULTY:.1f} suspects each; seeds from {first}",
         at_least=98,
     )
+    late = sum(random_trial(madtrace, seed, healthy_sweeps=30).is_solved() for seed in seeds)
+    yield Figure("the same, where the fault begins after 30 healthy sweeps", late, "", "")
     from_logs = [log_trial(madtrace, seed) for seed in seeds]
     named = sum(trial.is_solved() for trial in from_logs)
     yield Figure("the same, from a default log and a topology", named, "", "")

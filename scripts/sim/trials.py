@@ -72,28 +72,36 @@ def run_trial(
     faults: dict[Fault, int],
     sweeps: int,
     keep: Path | None = None,
+    healthy_sweeps: int = 0,
 ) -> Trial:
-    """The faults are there from the start, so the recording never sees the fabric healthy."""
+    """The recording sees the fabric healthy only if there are `healthy_sweeps`, which come first."""
     with Fabric(topology) as fabric:
+
+        def record(file: Path, count: int) -> Path:
+            script = ";".join([shlex.join(fabric.opensm("-o"))] * count)
+            fabric.run([madtrace, "record", "-fo", file, "--", "sh", "-c", script], check=False)
+            return file
+
+        files = [record(fabric.dir / "healthy.mtr", healthy_sweeps)] if healthy_sweeps else []
         for fault, percent in faults.items():
             fabric.drop(fault, percent)
-        file = keep or fabric.dir / "trial.mtr"
-        script = ";".join([shlex.join(fabric.opensm("-o"))] * sweeps)
-        fabric.run([madtrace, "record", "-f", "-o", file, "--", "sh", "-c", script], check=False)
+        files.append(record(keep or fabric.dir / "trial.mtr", sweeps))
         report = subprocess.run(
-            [madtrace, "report", "--json", file], capture_output=True, check=True
+            [madtrace, "report", "--json", *files], capture_output=True, check=True
         )
     return Trial(topology, faults, json.loads(report.stdout))
 
 
-def random_trial(madtrace: Path, seed: int, keep: Path | None = None) -> Trial:
+def random_trial(
+    madtrace: Path, seed: int, keep: Path | None = None, healthy_sweeps: int = 0
+) -> Trial:
     """One fault of 5% to 30%. More sweeps are recorded until it has cost enough requests."""
     chance = random.Random(seed)
     while True:
         topology = random_topology(chance)
         faults = {random_fault(chance, topology): chance.randint(5, 30)}
         for sweeps in (1, 4, 16):
-            trial = run_trial(madtrace, topology, faults, sweeps, keep)
+            trial = run_trial(madtrace, topology, faults, sweeps, keep, healthy_sweeps)
             if trial.losses >= LOSSES_LEAST:
                 return trial
             if sweeps > 1 and trial.losses * 16 < LOSSES_LEAST * sweeps / 2:

@@ -4,6 +4,12 @@
 #include "analysis/copy.h"
 #include "base/hash.h"
 
+#define SPELL_NS (300 * NS_PER_S)
+
+enum {
+	LOSSES_IN_A_SPELL = 5
+};
+
 struct doubtful_loss {
 	struct table_entry entry;
 	struct target *target;
@@ -36,20 +42,43 @@ static uint32_t attribute_key(const uint8_t *mad)
 	       mad_attribute(mad);
 }
 
+static bool is_calm(const struct spells *spells, int64_t time)
+{
+	return !spells->losses || time >= spells->calm_from;
+}
+
+static void prolong_spell(struct spells *spells, int64_t time)
+{
+	/* A loss that is known late was amid answers that have been taken as calm. */
+	spells->losses_in_calm += is_calm(spells, time) || time < spells->last_calm_answer;
+	spells->calm_from = MAX(spells->calm_from, time + SPELL_NS);
+	spells->losses++;
+}
+
+bool evidence_has_spells(const struct evidence *evidence)
+{
+	const struct spells *spells = &evidence->spells;
+
+	return spells->losses && spells->losses >= LOSSES_IN_A_SPELL * spells->losses_in_calm;
+}
+
 static void add_losses(struct evidence *evidence, struct target *target,
 		       const struct transaction *transaction)
 {
 	const uint32_t attribute = attribute_key(transaction->request);
 	const bool is_probe = attribute == (CLASS_SMP_LID << 16 | SMP_NODE_INFO);
+	const bool is_supported = table_find(&evidence->attributes_answered, attribute, 0);
 
+	/* What is dead for good would never let the fabric be calm. */
+	if (is_supported && !target->is_service && !target->silent_run)
+		prolong_spell(&evidence->spells, transaction->steady);
 	target->lost += transaction->lost_sends;
 	target->silent_run += transaction->lost_sends;
 	target->last_loss = transaction->steady;
 	target->was_probed |= is_probe;
 	target->lost_probes += is_probe ? transaction->lost_sends : 0;
 	target->lacks_successes |= transaction->lacks & LACKS_SUCCESSES;
-	if (transaction->lacks & LACKS_SUCCESSES ||
-	    table_find(&evidence->attributes_answered, attribute, 0))
+	if (transaction->lacks & LACKS_SUCCESSES || is_supported)
 		return;
 
 	struct doubtful_loss *loss = table_obtain(&evidence->doubtful_losses, (uintptr_t)target,
@@ -58,6 +87,21 @@ static void add_losses(struct evidence *evidence, struct target *target,
 	loss->target = target;
 	loss->attribute = attribute;
 	loss->lost += transaction->lost_sends;
+}
+
+static void add_answer(struct evidence *evidence, struct target *target,
+		       const struct transaction *transaction)
+{
+	if (is_calm(&evidence->spells, transaction->steady)) {
+		target->answered_in_calm++;
+		evidence->spells.last_calm_answer = transaction->steady;
+	}
+	target->answered++;
+	target->last_answer = transaction->steady;
+	target->silent_run = 0;
+	target->was_probed = false;
+	table_obtain(&evidence->attributes_answered, attribute_key(transaction->request), 0,
+		     sizeof(struct table_entry));
 }
 
 void evidence_add(struct evidence *evidence, const struct placed_transaction *placed)
@@ -76,19 +120,14 @@ void evidence_add(struct evidence *evidence, const struct placed_transaction *pl
 	/* A late reply shows that the request got there and back. */
 	if (transaction->lost_sends && !transaction->late_reply)
 		add_losses(evidence, target, transaction);
-	if (replied || transaction->late_reply) {
-		target->answered++;
-		target->last_answer = transaction->steady;
-		target->silent_run = 0;
-		target->was_probed = false;
-		table_obtain(&evidence->attributes_answered, attribute_key(transaction->request), 0,
-			     sizeof(struct table_entry));
-	}
+	if (replied || transaction->late_reply)
+		add_answer(evidence, target, transaction);
 }
 
 struct evidence evidence_copy(const struct evidence *from)
 {
 	struct evidence to = {
+		.spells = from->spells,
 		.attributes_answered =
 			copy_table(&from->attributes_answered, sizeof(struct table_entry)),
 		.doubtful_losses = copy_table(&from->doubtful_losses, sizeof(struct doubtful_loss)),

@@ -9,6 +9,7 @@ struct target {
 	struct table_entry entry;
 	struct destination destination;
 	uint64_t answered;
+	uint64_t answered_in_calm; /* of those */
 	uint64_t lost;
 	uint64_t lost_probes; /* of those, the NodeInfo requests */
 	uint64_t silent_run;  /* of those lost, the ones since it last answered */
@@ -24,7 +25,16 @@ struct target {
 	uint8_t ports[];
 };
 
+/* The fabric is calm but for some minutes after each target that begins to lose requests. */
+struct spells {
+	int64_t calm_from;
+	int64_t last_calm_answer;
+	uint64_t losses;
+	uint64_t losses_in_calm; /* of those */
+};
+
 struct evidence {
+	struct spells spells;
 	struct table targets;
 	struct table attributes_answered;
 	struct table doubtful_losses; /* of attributes that nothing has answered so far */
@@ -38,6 +48,9 @@ void evidence_finish(struct evidence *evidence, struct fabric *fabric);
 
 /* Replies that the input does not show, but that must have come. */
 void evidence_assume(struct evidence *evidence, const struct destination *to, uint64_t answered);
+
+/* Whether losses come in spells, rather than each by itself. */
+bool evidence_has_spells(const struct evidence *evidence);
 
 /* Forgets its losses. Returns how many those were. */
 uint64_t target_excuse(struct target *target);

@@ -62,7 +62,8 @@ static void pass(const struct passage *passage, enum element_kind kind, struct s
 	if (element->latest == target)
 		return;
 	element->latest = target;
-	element->answered += target->answered;
+	element->successes = element->answered += target->answered;
+	element->answered_in_calm += target->answered_in_calm;
 	element->lost += target->lost;
 	element->last_answer = MAX(element->last_answer, target->last_answer);
 	if (passage->hops_left < element->example_beyond ||
@@ -210,6 +211,7 @@ void loss_graph_build(struct loss_graph *graph, struct fabric *fabric,
 	*graph = (struct loss_graph){
 		.fabric = fabric,
 		.has_assumptions = evidence->has_assumptions,
+		.has_spells = evidence_has_spells(evidence),
 		.failures = must_allocate(failures, sizeof(struct failure)),
 		.last_heard = must_allocate(fabric->node_count, sizeof(int64_t)),
 	};
@@ -225,6 +227,13 @@ void loss_graph_build(struct loss_graph *graph, struct fabric *fabric,
 		if (graph->last_heard[failure->end->index] < failure->target->last_loss)
 			failure->silent_run = (double)failure->target->silent_run;
 	expose_to_lost_probes(graph);
+}
+
+void loss_graph_leave_out_calm(struct loss_graph *graph)
+{
+	graph->leaves_out_calm = true;
+	TABLE_FOREACH(struct element, element, &graph->elements)
+		element->successes = element->answered - element->answered_in_calm;
 }
 
 void loss_graph_release(struct loss_graph *graph)

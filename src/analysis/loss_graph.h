@@ -38,6 +38,8 @@ struct element {
 	enum element_kind kind;
 	struct suspect suspect;
 	uint64_t answered;
+	uint64_t answered_in_calm; /* of those */
+	uint64_t successes;	   /* the answers that the model counts */
 	uint64_t lost;
 	int64_t last_answer;
 	const struct target *latest;  /* the last that was counted, so that none counts twice */
@@ -51,7 +53,9 @@ struct element {
 
 struct loss_graph {
 	struct fabric *fabric;
-	bool has_assumptions;	/* some of the answers were not seen */
+	bool has_assumptions; /* some of the answers were not seen */
+	bool has_spells;
+	bool leaves_out_calm;
 	bool allows_widespread; /* in the model that is being fitted */
 	struct table elements;
 	struct element *background;
@@ -68,6 +72,7 @@ static inline bool element_is_widespread(const struct element *element)
 /* Routes that are not known count only if asked for. */
 void loss_graph_build(struct loss_graph *graph, struct fabric *fabric,
 		      const struct evidence *evidence, bool with_unknown_routes);
+void loss_graph_leave_out_calm(struct loss_graph *graph);
 void loss_graph_release(struct loss_graph *graph);
 
 #endif

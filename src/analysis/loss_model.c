@@ -149,19 +149,40 @@ static bool has_widespread(const struct culprits *culprits)
 	return false;
 }
 
+/* A widespread loss names nobody, so it must be clearly better than any model that does. */
+static void fit_best(struct loss_graph *graph, struct culprits *culprits)
+{
+	fit(graph, culprits, true);
+	if (!has_widespread(culprits))
+		return;
+
+	const double widespread = merit(graph, culprits);
+
+	fit(graph, culprits, false);
+	if (merit(graph, culprits) + RIVAL_MARGIN < widespread)
+		fit(graph, culprits, true);
+}
+
+/* If the rates were steady, this many would have been lost while none were. */
+static double losses_due_in_calm(const struct loss_graph *graph)
+{
+	double sum = 0;
+
+	TABLE_FOREACH(const struct element, element, &graph->elements)
+		sum += (double)element->answered_in_calm * element->loss;
+	return sum;
+}
+
 void loss_model_fit(struct loss_graph *graph, struct culprits *culprits)
 {
-	*culprits = (struct culprits){
-		must_allocate(table_count(&graph->elements), sizeof(struct element *)), 0
-	};
-	fit(graph, culprits, true);
-	/* A widespread loss names nobody, so it must be clearly better than any model that does. */
-	if (has_widespread(culprits)) {
-		const double widespread = merit(graph, culprits);
-
-		fit(graph, culprits, false);
-		if (merit(graph, culprits) + RIVAL_MARGIN < widespread)
-			fit(graph, culprits, true);
+	*culprits = (struct culprits){ .list = must_allocate(table_count(&graph->elements),
+							     sizeof(struct element *)) };
+	fit_best(graph, culprits);
+	/* Healthy hours would thin out a fault's rate, and leave its losses to be blamed on others.
+	 */
+	if (graph->has_spells && losses_due_in_calm(graph) > RIVAL_MARGIN) {
+		loss_graph_leave_out_calm(graph);
+		fit_best(graph, culprits);
 	}
 	sort_by_gain(culprits->list, culprits->count);
 }

@@ -29,7 +29,7 @@ static double weight_of(const struct exposure *exposure)
 /* With this loss at an element that the model leaves out, and leaving out constant terms. */
 static double score(const struct element *element, double loss)
 {
-	double sum = (double)element->answered * log1p(-loss);
+	double sum = (double)element->successes * log1p(-loss);
 
 	for (size_t i = 0; i < element->exposure_count; i++) {
 		const struct exposure *exposure = &element->exposures[i];
@@ -50,7 +50,7 @@ static double best_loss(struct element *element, double most)
 	for (size_t i = 0; i < element->exposure_count; i++)
 		lost += (double)element->exposures[i].failure->target->lost;
 
-	const double ceiling = MIN(most, lost / (lost + (double)element->answered + 1e-9));
+	const double ceiling = MIN(most, lost / (lost + (double)element->successes + 1e-9));
 
 	/* Halving finds the peak's neighbourhood even where there are two; then the steps shrink.
 	 */
@@ -141,6 +141,6 @@ double graph_log_likelihood(const struct loss_graph *graph)
 	double sum = score(graph->background, 0);
 
 	TABLE_FOREACH(const struct element, element, &graph->elements)
-		sum += (double)element->answered * log1p(-element->loss);
+		sum += (double)element->successes * log1p(-element->loss);
 	return sum;
 }

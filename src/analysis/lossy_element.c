@@ -26,8 +26,8 @@ bool add_culprit_and_rivals(struct finding *finding, struct loss_graph *graph,
 static void add_rates(struct finding *finding, const struct element *culprit,
 		      const struct element *all)
 {
-	const uint64_t sent = culprit->answered + culprit->lost;
-	const uint64_t sent_elsewhere = all->answered + all->lost - sent;
+	const uint64_t sent = culprit->successes + culprit->lost;
+	const uint64_t sent_elsewhere = all->successes + all->lost - sent;
 	struct buffer *out = &finding->summary;
 
 	buffer_printf(out, "%" PRIu64 " of the %" PRIu64 " requests %s (%.1f%%) got no reply",
@@ -60,7 +60,7 @@ static void add_share(struct finding *finding, const struct element *culprit,
 static struct finding *begin(struct findings *findings, const struct element *culprit)
 {
 	return findings_add(findings, FINDING_LOSSY_ELEMENT,
-			    culprit->loss * (double)(culprit->answered + culprit->lost));
+			    culprit->loss * (double)(culprit->successes + culprit->lost));
 }
 
 static void add_losses(struct finding *finding, const struct element *culprit,
@@ -69,6 +69,9 @@ static void add_losses(struct finding *finding, const struct element *culprit,
 	const struct element *all = graph->background;
 
 	(graph->has_assumptions ? add_share : add_rates)(finding, culprit, all);
+	if (graph->leaves_out_calm)
+		buffer_add_text(&finding->summary,
+				" These counts leave out the times when nothing was being lost.");
 	finding_add_count(finding, "lost", (double)culprit->lost);
 	finding_add_count(finding, "lost_elsewhere", (double)(all->lost - culprit->lost));
 	finding_add_count(finding, "log_likelihood_ratio", culprit->gain);

@@ -194,6 +194,12 @@ def test_a_query_to_a_missing_lid(fabric, file):
     assert report(file)["retries"] == 2
 
 
+def test_healthy_sweeps_before_a_fault_do_not_thin_it_out():
+    trial = run_trial(MADTRACE, shapes.dragonfly(4, 3), {"G3-1": 20}, 6, healthy_sweeps=40)
+    (finding,) = trial.report["findings"]
+    assert trial.is_solved() and 10 < finding["evidence"]["loss_percent"] < 60
+
+
 def test_a_fault_that_begins_late_makes_no_host_behind_it_look_dead():
     """Ten sweeps of a torus, one of whose cables turns lossy. H15 loses three requests in a row."""
     assert kinds(ROOT / "tests/fixtures/late-fault.mtr") == ["lossy_element", "sweep_loop"]

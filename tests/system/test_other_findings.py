@@ -99,6 +99,36 @@ def test_a_flapping_link_is_a_trap_storm_and_keeps_opensm_sweeping(fabric, file)
     ]
 
 
+def polls(is_lost):
+    """Three hours of polls of ten nodes, ten seconds apart."""
+    return [
+        packet
+        for time in range(0, 10_800, 10)
+        for lid in range(2, 12)
+        for packet in exchange(
+            time, 1, lid, PERF, 0x12, time << 8 | lid, None if is_lost(time, lid) else 1e-4
+        )
+    ]
+
+
+def test_an_incident_is_weighed_without_the_calm_around_it(capture):
+    """Neither a stray loss nor a dead node breaks the calm for long."""
+
+    def is_lost(time, lid):
+        in_incident = 6000 <= time < 7000 and time % 20 == 0
+        return (lid == 5 and in_incident) or (lid, time) == (7, 100) or lid == 9
+
+    (found,) = findings(capture(polls(is_lost)), kind="lossy_element")
+    # Its 50 answers in the incident, and those in five minutes after each of three spells.
+    assert suspects(found) == [5] and found["evidence"]["lost"] == 50
+    assert 100 < found["evidence"]["sent"] < 200 and "leave out the times" in found["summary"]
+
+
+def test_losses_that_come_one_by_one_are_weighed_against_every_answer(capture):
+    (found,) = findings(capture(polls(lambda time, lid: lid == 5 and time % 400 == 200)))
+    assert (found["evidence"]["lost"], found["evidence"]["sent"]) == (27, 1080)
+
+
 def test_traps_that_are_far_apart_are_no_storm(capture):
     assert kinds(capture([p for i in range(50) for p in trap(600 * i, 9, 128)])) == []
 
