@@ -74,7 +74,7 @@ def run_trial(
     keep: Path | None = None,
     healthy_sweeps: int = 0,
 ) -> Trial:
-    """The recording sees the fabric healthy only if there are `healthy_sweeps`, which come first."""
+    """The recording sees the fabric healthy only in the `healthy_sweeps`, which come first."""
     with Fabric(topology) as fabric:
 
         def record(file: Path, count: int) -> Path:

@@ -178,8 +178,7 @@ void loss_model_fit(struct loss_graph *graph, struct culprits *culprits)
 	*culprits = (struct culprits){ .list = must_allocate(table_count(&graph->elements),
 							     sizeof(struct element *)) };
 	fit_best(graph, culprits);
-	/* Healthy hours would thin out a fault's rate, and leave its losses to be blamed on others.
-	 */
+	/* Healthy hours would thin out a fault's rate, and others would get some of its blame. */
 	if (graph->has_spells && losses_due_in_calm(graph) > RIVAL_MARGIN) {
 		loss_graph_leave_out_calm(graph);
 		fit_best(graph, culprits);

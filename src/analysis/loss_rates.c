@@ -7,6 +7,7 @@
 #define LOSS_MOST 0.999
 #define BACKGROUND_MOST 2e-3
 #define SURVIVAL_UNEXPLAINED 0.97
+#define DEAD_ENDS_PER_LOSS 10
 
 /* Of the failure's lost requests, if one survives with this chance. */
 static double log_likelihood(const struct failure *failure, double survival)
@@ -99,24 +100,28 @@ void element_refit(struct element *element)
 }
 
 /*
- * It must pass some requests and have lost some to a node that is known to answer: what has never
- * answered is unreachable, not lossy.
+ * It must pass some requests, and have lost some to nodes that are known to answer: what has never
+ * answered is unreachable, not lossy. A stray loss does not make one fault of many dead ends.
  */
 static bool may_be_lossy(const struct loss_graph *graph, const struct element *element)
 {
-	double lost = 0;
-	bool intermittent = false;
+	double lost = 0, intermittent = 0, dead_ends = 0;
 
 	if (element->kind == ELEMENT_BACKGROUND || !element->answered ||
 	    (element_is_widespread(element) && !graph->allows_widespread))
 		return false;
 	for (size_t i = 0; i < element->exposure_count; i++) {
 		const struct exposure *exposure = &element->exposures[i];
+		const struct failure *failure = exposure->failure;
 
-		lost += weight_of(exposure) * (double)exposure->failure->target->lost;
-		intermittent |= graph->last_heard[exposure->failure->end->index] != INT64_MIN;
+		lost += weight_of(exposure) * (double)failure->target->lost;
+		if (graph->last_heard[failure->end->index] == INT64_MIN)
+			dead_ends += weight_of(exposure);
+		else if (!element_is_widespread(element) ||
+			 failure->survival > SURVIVAL_UNEXPLAINED)
+			intermittent += (double)failure->target->lost;
 	}
-	return intermittent && lost >= LOSSES_LEAST;
+	return intermittent > dead_ends / DEAD_ENDS_PER_LOSS && lost >= LOSSES_LEAST;
 }
 
 /* Requests to a switch cross its port's fault once more than those that only pass through. */

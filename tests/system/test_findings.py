@@ -95,6 +95,16 @@ def test_more_faults_than_are_named():
     assert re.match(r"The findings name the 256 surest of 2[67]\d ", caveat)
 
 
+@pytest.mark.parametrize("count", [1, 12])
+def test_a_hundred_dead_hosts_and_a_lossy_one_make_no_common_fault(count):
+    tree = shapes.fat_tree(36, 36)
+    faults = dict.fromkeys(tree.hosts[3::6], 100) | {"H8": 30}
+    trial = run_trial(MADTRACE, tree, faults, count)
+    dead, *others = trial.report["findings"]
+    assert dead["kind"] == "unreachable_node" and len(dead["suspects"]) >= 108
+    assert all(any(trial.names(one, "H8") for one in each["suspects"]) for each in others)
+
+
 def test_a_small_loss_at_every_host_blames_no_switch():
     tree = shapes.fat_tree(16, 16)
     (finding,) = run_trial(MADTRACE, tree, dict.fromkeys(tree.hosts[1:], 3), 4).report["findings"]
