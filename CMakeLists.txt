@@ -1,24 +1,30 @@
 # SPDX-License-Identifier: BSD-2-Clause
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(madtrace VERSION 0.1.0 LANGUAGES C ASM
 	DESCRIPTION "Recorder and diagnostician for InfiniBand management traffic")
+
+set(least_version_GNU 16)
+set(least_version_Clang 22)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${least_version_${CMAKE_C_COMPILER_ID}}")
+	message(FATAL_ERROR "madtrace needs GCC ${least_version_GNU} or Clang ${least_version_Clang}, "
+		"and ${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}. Set CC, and use a new build directory.")
+endif()
 
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
-option(MADTRACE_TOOLS "Build the tools too; the library alone needs only libzstd and xxHash" ${is_top_level})
+option(MADTRACE_TOOLS "Build the tools too; the library alone needs only libzstd and xxHash" ${PROJECT_IS_TOP_LEVEL})
 set(MADTRACE_BENCH OFF CACHE STRING "Build the benchmarks' peers: ON, or CHECK for those in C, cut down")
 option(MADTRACE_TESTS "Build the tests and examples; needs what scripts/setup installs" OFF)
 option(MADTRACE_FUZZ "Link the fuzz targets with libFuzzer; see scripts/fuzz" OFF)
-option(MADTRACE_WERROR "Treat warnings as errors" OFF)
 
-if(is_top_level AND NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 	set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -27,7 +33,6 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE MADTRACE_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wundef -ffunction-sections -fdata-sections
 	"$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
-	"$<$<BOOL:${MADTRACE_WERROR}>:-Werror>"
 	"-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
 # A project that includes this one may have no build type, and still wants its tracing fast.
 add_compile_options("$<$<STREQUAL:$<CONFIG>,>:-O2>")

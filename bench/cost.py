@@ -68,7 +68,7 @@ def batching(build: Path, sources: dict[str, Path]) -> Iterator[Figure]:
     agreements: list[bool] = []
     for package, file, first in COMPARED:
         command = f"{first} && $CC -O2 -DNDEBUG -Ib/include -c {file}"
-        for compiler in "gcc", "clang":
+        for compiler in "gcc", "clang-22":
             project, option = sources[package], f"--build={command}"
             batched = audit(build, project, option, compiler=compiler)
             single = audit(build, project, option, "--one-by-one", compiler=compiler)

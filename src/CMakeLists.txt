@@ -74,24 +74,21 @@ add_library(madtrace_analysis STATIC
 	qos/parse_setup.c qos/parse_ulps.c qos/parser.c qos/partitions.c qos/policy.c qos/problems.c
 	qos/ranges.c qos/reach.c qos/reasons.c qos/replay.c qos/request.c qos/subnet.c
 	output/caveats.c output/connection_view.c output/foreign_view.c output/html.c
-	output/html_data.c output/html_parts.S output/info_view.c output/life_view.c
+	output/html_data.c output/info_view.c output/life_view.c
 	output/log_view.c output/mad_fields.c output/nodes.c output/pcap_writer.c output/prometheus.c
 	output/qos_explanation.c output/qos_parts.c output/qos_problems.c output/qos_replay.c
 	output/report_json.c output/report_text.c output/timeline.c output/top_table.c
 	output/transaction_csv.c output/transaction_json.c output/transaction_text.c)
-file(GLOB page_parts ${CMAKE_CURRENT_SOURCE_DIR}/output/page/*)
-set_source_files_properties(output/html_parts.S PROPERTIES
-	OBJECT_DEPENDS "${page_parts}"
-	COMPILE_OPTIONS "-I${CMAKE_CURRENT_SOURCE_DIR}/output/page")
 target_link_libraries(madtrace_analysis PUBLIC madtrace_helpers PkgConfig::UMAD PkgConfig::PCAP
 	PkgConfig::ARCHIVE PkgConfig::TRACING m)
 
 # The BPF program is built ahead, and embedded.
-find_program(BPF_COMPILER clang REQUIRED)
+find_program(BPF_COMPILER NAMES clang-22 clang REQUIRED)
 set(bpf_object ${CMAKE_CURRENT_BINARY_DIR}/kernel.bpf.o)
 list(TRANSFORM CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES PREPEND -idirafter OUTPUT_VARIABLE bpf_includes)
 add_custom_command(OUTPUT ${bpf_object}
-	COMMAND ${BPF_COMPILER} -target bpf -O2 -g -Wall -Wextra "$<$<BOOL:${MADTRACE_WERROR}>:-Werror>"
+	COMMAND ${BPF_COMPILER} -target bpf -std=gnu23 -O2 -g -Wall -Wextra
+		"$<$<BOOL:${CMAKE_COMPILE_WARNING_AS_ERROR}>:-Werror>"
 		-ffile-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}/= -fdebug-compilation-dir=.
 		-I${CMAKE_CURRENT_SOURCE_DIR} ${BPF_CFLAGS} ${bpf_includes}
 		-c ${CMAKE_CURRENT_SOURCE_DIR}/capture/kernel.bpf.c -o ${bpf_object}
@@ -99,8 +96,7 @@ add_custom_command(OUTPUT ${bpf_object}
 	COMMAND_EXPAND_LISTS VERBATIM)
 set_source_files_properties(capture/kernel_bpf.c PROPERTIES
 	OBJECT_DEPENDS ${bpf_object}
-	COMPILE_OPTIONS -fno-lto
-	COMPILE_DEFINITIONS MADTRACE_BPF_OBJECT="${bpf_object}")
+	COMPILE_OPTIONS --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(madtrace_commands STATIC
 	cli/command.c cli/moment.c cli/reading.c cli/reading_names.c cli/reading_options.c

@@ -110,7 +110,7 @@ static struct node **visit(const struct assumption *assumption, struct node *nod
 		for (unsigned port = 1;
 		     forwards && way->hop_count < SMP_HOPS_MAX && port < node->port_slots; port++) {
 			struct node *peer =
-				node_peer_port(node, port) ? node_peer(node, port) : NULL;
+				node_peer_port(node, port) ? node_peer(node, port) : nullptr;
 			struct way onward = *way;
 
 			if (!peer || peer == node || is_silent(assumption, peer))
@@ -159,7 +159,7 @@ static void assume_from(struct assumption *assumption)
 
 void assume_traffic(struct evidence *evidence, struct fabric *fabric, uint64_t sweeps)
 {
-	struct table origins = { 0 };
+	struct table origins = {};
 
 	TABLE_FOREACH(const struct target, target, &evidence->targets) {
 		/* Following a route may add nodes, so that is done before any are counted. */
@@ -171,6 +171,6 @@ void assume_traffic(struct evidence *evidence, struct fabric *fabric, uint64_t s
 	}
 	TABLE_FOREACH(const struct table_entry, origin, &origins)
 		assume_from(&(struct assumption){ evidence, fabric, origin->key.first,
-						  MAX(sweeps, 1), NULL });
+						  MAX(sweeps, 1), nullptr });
 	table_clear(&origins);
 }

@@ -15,8 +15,8 @@ enum {
 };
 
 /* Of an exchange that one of the two has not seen both ends of. */
-#define COARSE_ERROR_NS (5 * NS_PER_S)
-#define ZONE_STEP_NS (900 * NS_PER_S)
+constexpr int64_t COARSE_ERROR_NS = 5 * NS_PER_S;
+constexpr int64_t ZONE_STEP_NS = 900 * NS_PER_S;
 
 struct remembered {
 	struct table_entry entry;
@@ -225,7 +225,7 @@ bool align_clocks(struct inputs *inputs)
 	if (are_one_recording(inputs))
 		return true;
 
-	struct alignment alignment = { 0 };
+	struct alignment alignment = {};
 	const bool readable = read_files(&alignment, inputs);
 	bool *is_set = must_allocate(inputs->count, sizeof(*is_set));
 

@@ -47,12 +47,12 @@ const struct connection *connection_of(struct table *connections,
 	struct known_connection *known;
 
 	if (mad_family(mad, size) != CLASS_CM || size < MAD_HEADER_SIZE + 8)
-		return NULL;
+		return nullptr;
 	if (!cm_service(mad, size)) {
 		/* Either end may speak, so the asker's ID may be either of the two. */
 		known = table_find(connections, load_be32(ids), file) ?:
 				table_find(connections, load_be32(ids + 4), file);
-		return known && !cm_asks_for_service(mad) ? &known->connection : NULL;
+		return known && !cm_asks_for_service(mad) ? &known->connection : nullptr;
 	}
 	if (table_count(connections) >= CONNECTIONS_MAX)
 		table_remove(connections, connections->head);

@@ -14,7 +14,7 @@ struct connection {
 	uint64_t asker; /* the handle of the port that asked, if it is in the input */
 };
 
-/* That of a CM transaction, or NULL. It is good until the next call. */
+/* That of a CM transaction, or null. It is good until the next call. */
 const struct connection *connection_of(struct table *connections,
 				       const struct transaction *transaction);
 

@@ -16,7 +16,7 @@ void *copy_entry(struct table *to, const void *entry, size_t size)
 
 struct table copy_table(const struct table *from, size_t entry_size)
 {
-	struct table to = { 0 };
+	struct table to = {};
 
 	TABLE_FOREACH(const struct table_entry, entry, from)
 		copy_entry(&to, entry, entry_size);

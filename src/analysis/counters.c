@@ -58,7 +58,7 @@ void counters_start(struct counters *counters)
 {
 	static const uint16_t usual[] = { CLASS_SMP_LID, CLASS_SA, CLASS_PERF, CLASS_CM };
 
-	*counters = (struct counters){ 0 };
+	*counters = (struct counters){};
 	FOREACH(family, usual)
 		class_of(counters, *family);
 }

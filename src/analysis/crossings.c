@@ -43,7 +43,7 @@ static uint64_t findings_at(const struct marks *marks, const struct node *node, 
 {
 	const struct mark *entry = node->index < marks->node_count && marks->has_any[node->index] ?
 					   table_find(&marks->table, node->index, port) :
-					   NULL;
+					   nullptr;
 
 	return entry ? entry->findings : 0;
 }

@@ -21,7 +21,7 @@ struct crossing {
 struct crossings {
 	struct table cables;
 	uint64_t routes, lossy_routes;
-	const struct target *worst[WORST_ROUTES]; /* the most lost first; NULL after the last */
+	const struct target *worst[WORST_ROUTES]; /* the most lost first; null after the last */
 };
 
 /* One for each of the first `count` findings, up to CROSSED_FINDINGS_MAX. */

@@ -16,9 +16,9 @@ enum {
 };
 
 /* libibmad and its like send again at once, under the same TID. */
-#define RESEND_WINDOW_NS (1 * NS_PER_S)
+constexpr int64_t RESEND_WINDOW_NS = 1 * NS_PER_S;
 /* Past its own time-outs, how long a request is waited for before its outcome is unknown. */
-#define PATIENCE_NS (60 * NS_PER_S)
+constexpr int64_t PATIENCE_NS = 60 * NS_PER_S;
 
 void engine_start(struct engine *engine, transaction_sink *sink, void *context)
 {
@@ -109,7 +109,7 @@ static void observe_request(struct engine *engine, const struct observation *see
 	struct pending *pending = find_pending(&engine->pending, seen, part.id, incoming);
 
 	if (pending && is_duplicate(pending, seen))
-		pending = NULL;
+		pending = nullptr;
 	if (pending && part.role == ROLE_REQUEST && is_resend(pending, seen)) {
 		resend(pending, seen);
 		return;

@@ -4,7 +4,7 @@
 #include "analysis/copy.h"
 #include "base/hash.h"
 
-#define SPELL_NS (300 * NS_PER_S)
+constexpr int64_t SPELL_NS = 300 * NS_PER_S;
 
 enum {
 	LOSSES_IN_A_SPELL = 5
@@ -154,7 +154,7 @@ void evidence_finish(struct evidence *evidence, struct fabric *fabric)
 	if (!evidence->doubtful_losses.head)
 		return;
 
-	struct table answering = { 0 };
+	struct table answering = {};
 
 	TABLE_FOREACH(const struct target, target, &evidence->targets)
 		if (target->answered)

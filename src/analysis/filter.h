@@ -35,7 +35,7 @@ static inline bool filter_takes_time(const struct filter *filter, int64_t time)
 	return time >= filter->since && time <= filter->until;
 }
 
-/* `peer` may be NULL. */
+/* `peer` may be null. */
 bool filter_takes(const struct filter *filter, const struct transaction *transaction,
 		  const struct node *peer);
 

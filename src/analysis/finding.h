@@ -38,7 +38,7 @@ struct finding_count {
 /* The first of the connections that a finding is about. */
 struct failed_connection {
 	struct connection connection;
-	const char *reason; /* or NULL */
+	const char *reason; /* or null */
 	char device[24];    /* or empty */
 	uint8_t port;
 };

@@ -105,7 +105,7 @@ static void report(const struct refusals *refusals)
 
 void find_join_failures(struct findings *findings, struct ledger *ledger)
 {
-	struct table by_status = { 0 };
+	struct table by_status = {};
 
 	ledger_close(ledger);
 	FOREACH_ROW(row, ledger)

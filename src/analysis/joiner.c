@@ -9,7 +9,7 @@ enum {
 };
 
 /* A log stamps a failure when it is over, and the far end may be later still. */
-#define WINDOW_NS (60 * NS_PER_S)
+constexpr int64_t WINDOW_NS = 60 * NS_PER_S;
 
 void joiner_start(struct joiner *joiner, transaction_sink *sink, void *context)
 {
@@ -54,7 +54,7 @@ static struct pending *find_other_view(const struct joiner *joiner, const struct
 		if (!(pending->files & held->files) && sighting_of(&pending->transaction, &other) &&
 		    sightings_agree(sighting, &other))
 			return pending;
-	return NULL;
+	return nullptr;
 }
 
 /* Only the one who asked knows what came of it. */

@@ -73,7 +73,7 @@ static struct pending *begin_incoming(struct pending_set *set, const struct obse
 	struct pending *asked =
 		mad_class(seen->mad) == CLASS_CM && mad_attribute(seen->mad) == CM_MRA ?
 			find_connecting(set, seen) :
-			NULL;
+			nullptr;
 
 	pending->transaction.is_echo = is_echo;
 	if (kernel_role(seen) == ROLE_ONE_WAY)
@@ -152,7 +152,7 @@ void observe_time_out(struct pending_set *set, const struct observation *seen)
 {
 	const bool incoming = goes_to_asker(seen);
 	struct pending *pending = find_sent(set, seen, incoming) ?:
-					  incoming		 ? NULL :
+					  incoming		 ? nullptr :
 								   find_unsent(set, seen);
 
 	pending = pending ?: life_begin_late(set, seen, incoming, incoming);

@@ -58,12 +58,12 @@ struct pending *find_sent(const struct pending_set *set, const struct observatio
 		    (!incoming || may_be_same_peer(pending, seen)))
 			return pending;
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct pending *find_unsent(const struct pending_set *set, const struct observation *seen)
 {
-	struct pending *of_another_task = NULL;
+	struct pending *of_another_task = nullptr;
 
 	FOREACH_ON_PORT(pending, set, seen)
 	{
@@ -90,12 +90,12 @@ struct pending *find_written(const struct pending_set *set, const struct observa
 		    (transaction->local.pid == seen->local.pid || pending->life->awaits_write))
 			return pending;
 	}
-	return NULL;
+	return nullptr;
 }
 
 struct pending *find_sending(const struct pending_set *set, const struct observation *seen)
 {
-	struct pending *oldest = NULL;
+	struct pending *oldest = nullptr;
 
 	FOREACH_ON_PORT(pending, set, seen)
 	{
@@ -114,7 +114,7 @@ struct pending *find_connecting(const struct pending_set *set, const struct obse
 		    mad_attribute(transaction_mad(&pending->transaction)) == CM_REQ)
 			return pending;
 	}
-	return NULL;
+	return nullptr;
 }
 
 bool arrives_from_this_host(const struct pending_set *set, const struct observation *seen)

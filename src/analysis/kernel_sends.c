@@ -121,7 +121,7 @@ static struct pending *request_to_send(struct pending_set *set, const struct obs
 				  seen->kernel.step != STEP_SENT_AFTER_FLUSH &&
 				  kernel_role(seen) != ROLE_TRANSPORT;
 	struct pending *sent = find_sent(set, seen, false);
-	struct pending *unsent = may_be_first || !sent ? find_unsent(set, seen) : NULL;
+	struct pending *unsent = may_be_first || !sent ? find_unsent(set, seen) : nullptr;
 
 	*is_first = unsent || !sent ||
 		    (may_be_first && !(sent->life->is_transfer && seen->kernel.length > MAD_SIZE));
@@ -161,7 +161,7 @@ static bool withdraws_request(struct pending_set *set, const struct observation 
 	struct pending *asked =
 		mad_class(seen->mad) == CLASS_CM && mad_attribute(seen->mad) == CM_REJ ?
 			find_connecting(set, seen) :
-			NULL;
+			nullptr;
 
 	if (!asked)
 		return false;

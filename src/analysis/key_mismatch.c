@@ -38,7 +38,7 @@ void note_keyed_query(struct ledger *ledger, const struct placed_transaction *pl
 
 void note_wrong_sm_key(struct ledger *ledger, const struct observation *seen)
 {
-	ledger_add(ledger, NULL, SM_KEY, seen->time, 1);
+	ledger_add(ledger, nullptr, SM_KEY, seen->time, 1);
 }
 
 /* A row's `part` becomes what its node's firmware did not answer. */

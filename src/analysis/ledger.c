@@ -47,7 +47,7 @@ static void move_to_resolved_node(struct ledger *ledger, struct ledger_row *from
 	if (to->count == from->count) {
 		memcpy(to->details, from->details, sizeof(to->details));
 		to->example = from->example;
-		from->example = NULL;
+		from->example = nullptr;
 	}
 	to->part += from->part;
 	to->last = MAX(to->last, from->last);
@@ -83,7 +83,7 @@ void ledger_release(struct ledger *ledger)
 	free(ledger->overflow.example);
 	table_clear(&ledger->table);
 	free(ledger->rows);
-	*ledger = (struct ledger){ 0 };
+	*ledger = (struct ledger){};
 }
 
 struct finding *findings_add_about(struct findings *findings, enum finding_kind kind,

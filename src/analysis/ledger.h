@@ -7,7 +7,7 @@
 
 struct ledger_row {
 	struct table_entry entry;
-	struct node *node; /* NULL if it is not known */
+	struct node *node; /* null if it is not known */
 	uint64_t topic;
 	uint64_t count;
 	uint64_t part; /* of the count: each finding says what sets it apart */
@@ -24,7 +24,7 @@ struct ledger {
 	struct ledger_row overflow; /* takes what there is no room for */
 };
 
-/* NULL if there is none. */
+/* null if there is none. */
 struct ledger_row *ledger_find(const struct ledger *ledger, const struct node *node,
 			       uint64_t topic);
 

@@ -6,7 +6,7 @@ enum {
 };
 
 /* For a program to read, an agent to answer, or a peer that has asked for time. */
-#define PATIENCE_NS (60 * NS_PER_S)
+constexpr int64_t PATIENCE_NS = 60 * NS_PER_S;
 
 void life_add_step(struct pending *pending, enum step_kind kind, enum step_subject subject,
 		   uint32_t number, int64_t steady)

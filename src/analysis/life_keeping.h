@@ -6,7 +6,7 @@
 #include "analysis/kernel_match.h"
 
 /* For word of a loss, a late reply or a late completion. */
-#define LINGER_NS (2 * NS_PER_S)
+constexpr int64_t LINGER_NS = 2 * NS_PER_S;
 
 void life_add_step(struct pending *pending, enum step_kind kind, enum step_subject subject,
 		   uint32_t number, int64_t steady);

@@ -118,11 +118,11 @@ static void add_target(struct loss_graph *graph, const struct target *target,
 	}
 	if (target->is_service || (!known && !with_unknown_routes))
 		return;
-	pass(&passage, ELEMENT_BACKGROUND, (struct suspect){ 0 });
+	pass(&passage, ELEMENT_BACKGROUND, (struct suspect){});
 	if (known)
 		pass_route(&passage, &route, end);
 	else
-		pass(&passage, ELEMENT_UNSEEN, (struct suspect){ 0 });
+		pass(&passage, ELEMENT_UNSEEN, (struct suspect){});
 	if (!known && end->port_count == 1 && node_peer(end, 1))
 		pass(&passage, ELEMENT_CABLE, cable_at(end, 1));
 	pass_node(&passage, end);
@@ -130,9 +130,9 @@ static void add_target(struct loss_graph *graph, const struct target *target,
 		pass(&passage, ELEMENT_AGENT, (struct suspect){ .node = end });
 	/* What was never identified may be either. */
 	if (known && end->type != NODE_SWITCH)
-		pass(&passage, ELEMENT_ALL_HOSTS, (struct suspect){ 0 });
+		pass(&passage, ELEMENT_ALL_HOSTS, (struct suspect){});
 	if (known && (end->type == NODE_SWITCH || end->type == NODE_UNKNOWN))
-		pass(&passage, ELEMENT_ALL_AGENTS, (struct suspect){ 0 });
+		pass(&passage, ELEMENT_ALL_AGENTS, (struct suspect){});
 }
 
 struct open_switch {
@@ -217,7 +217,7 @@ void loss_graph_build(struct loss_graph *graph, struct fabric *fabric,
 	};
 	for (uint32_t i = 0; i < fabric->node_count; i++)
 		graph->last_heard[i] = INT64_MIN;
-	graph->background = element_of(graph, ELEMENT_BACKGROUND, (struct suspect){ 0 });
+	graph->background = element_of(graph, ELEMENT_BACKGROUND, (struct suspect){});
 	if (!failures)
 		return;
 	TABLE_FOREACH(const struct target, target, &evidence->targets)

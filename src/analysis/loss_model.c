@@ -8,8 +8,8 @@
 #include "base/fail.h"
 
 /* Gains are natural logarithms of likelihood ratios. */
-#define GAIN_LEAST 10.0
-#define RIVAL_MARGIN 4.6 /* a hundred to one */
+constexpr double GAIN_LEAST = 10.0;
+constexpr double RIVAL_MARGIN = 4.6; /* a hundred to one */
 
 enum {
 	CAREFUL_PICKS = 8,
@@ -18,7 +18,7 @@ enum {
 
 static struct element *best_candidate(struct loss_graph *graph)
 {
-	struct element *best = NULL;
+	struct element *best = nullptr;
 
 	TABLE_FOREACH(struct element, element, &graph->elements)
 		if (!element->loss &&
@@ -33,7 +33,7 @@ static struct element *add_best(struct loss_graph *graph)
 	struct element *best = best_candidate(graph);
 
 	if (!best)
-		return NULL;
+		return nullptr;
 	/* Until now the background has had to account for its losses. */
 	element_refit(best);
 	element_refit(graph->background);
@@ -42,7 +42,7 @@ static struct element *add_best(struct loss_graph *graph)
 		return best;
 	element_set_loss(best, 0);
 	element_refit(graph->background);
-	return NULL;
+	return nullptr;
 }
 
 /* With two faults, the first pick is often a healthy element that both routes share. */

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#define LOSS_LEAST 1e-5
-#define LOSS_MOST 0.999
-#define BACKGROUND_MOST 2e-3
-#define SURVIVAL_UNEXPLAINED 0.97
+constexpr double LOSS_LEAST = 1e-5;
+constexpr double LOSS_MOST = 0.999;
+constexpr double BACKGROUND_MOST = 2e-3;
+constexpr double SURVIVAL_UNEXPLAINED = 0.97;
 #define DEAD_ENDS_PER_LOSS 10
 
 /* Of the failure's lost requests, if one survives with this chance. */

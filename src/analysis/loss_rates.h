@@ -11,7 +11,7 @@ enum {
 };
 
 /* The chance, beforehand, that a node which has gone silent is simply dead. */
-#define DEAD_END_PRIOR 1e-3
+constexpr double DEAD_END_PRIOR = 1e-3;
 
 /* Zero takes it out of the model. */
 void element_set_loss(struct element *element, double loss);

@@ -38,10 +38,10 @@ struct pending *find_pending(const struct pending_set *set, const struct observa
 			     uint64_t id, bool incoming)
 {
 	const struct table_key key = pairing_key(seen, id, incoming);
-	struct pending *other_agent = NULL;
+	struct pending *other_agent = nullptr;
 
 	if (seen->lacks & LACKS_CONTEXT)
-		return NULL;
+		return nullptr;
 	FOREACH_PENDING_WITH(pending, set, key) {
 		const struct transaction *earlier = &pending->transaction;
 

@@ -137,7 +137,7 @@ void pending_unindex(struct pending *pending)
 {
 	if (pending->chain.le_prev)
 		LIST_REMOVE(pending, chain);
-	pending->chain.le_prev = NULL;
+	pending->chain.le_prev = nullptr;
 }
 
 struct pending_chain *pending_owned_by(struct pending_set *set, uint64_t handle, uint32_t agent)
@@ -158,7 +158,7 @@ void pending_disown(struct pending *pending)
 {
 	if (pending->owned.le_prev)
 		LIST_REMOVE(pending, owned);
-	pending->owned.le_prev = NULL;
+	pending->owned.le_prev = nullptr;
 }
 
 struct pending *pending_chain_of(const struct pending_set *set, struct table_key key)
@@ -171,7 +171,7 @@ struct pending *pending_next_with(struct pending *pending, struct table_key key,
 	for (; pending && ++*tried < CHAIN_MAX; pending = LIST_NEXT(pending, chain))
 		if (pending->key.first == key.first && pending->key.second == key.second)
 			return pending;
-	return NULL;
+	return nullptr;
 }
 
 static uint8_t *keep(struct pending_set *set, uint8_t *place, const uint8_t *mad, size_t size)

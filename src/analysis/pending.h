@@ -28,7 +28,7 @@ struct pending {
 	uint32_t sequence; /* of the last send, on the wire */
 	uint64_t files;	   /* bits: those that have shown it, for the joiner */
 	struct table_key key;
-	LIST_ENTRY(pending) chain; /* unlinked if `le_prev` is NULL */
+	LIST_ENTRY(pending) chain; /* unlinked if `le_prev` is null */
 	LIST_ENTRY(pending) owned; /* the same */
 	TAILQ_ENTRY(pending) link;
 	struct life *life; /* is kept for the entry's next use */

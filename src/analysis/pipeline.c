@@ -71,7 +71,7 @@ static void take_transaction(void *context, const struct transaction *transactio
 	const struct pipeline *pipeline = run->pipeline;
 	placed_sink *take = transaction->is_echo ? pipeline->take_echo : pipeline->take;
 	struct placed_transaction placed = { transaction, transaction_destination(transaction),
-					     NULL, pipeline->fabric, NULL };
+					     nullptr, pipeline->fabric, nullptr };
 
 	if (pipeline->take && mad_class(transaction_mad(transaction)) == CLASS_CM &&
 	    !transaction->is_echo)

@@ -10,15 +10,15 @@
 struct placed_transaction {
 	const struct transaction *transaction;
 	struct destination destination;
-	struct node *peer; /* NULL if the address names no one node */
+	struct node *peer; /* null if the address names no one node */
 	struct fabric *fabric;
-	const struct connection *connection; /* or NULL */
+	const struct connection *connection; /* or null */
 };
 
 /* The node at the observer's end. */
 struct node *placed_local(const struct placed_transaction *placed);
 
-/* Either may be NULL. */
+/* Either may be null. */
 static inline struct node *placed_requester(const struct placed_transaction *placed)
 {
 	return placed->transaction->incoming ? placed->peer : placed_local(placed);
@@ -36,7 +36,7 @@ struct pipeline {
 	int64_t until;
 	bool wants_messages;
 	bool ignores_snapshots;
-	/* Any may be NULL. */
+	/* Any may be null. */
 	placed_sink *take;
 	placed_sink *take_echo;
 	observation_sink *take_event; /* one that has no MAD */

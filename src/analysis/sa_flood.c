@@ -24,12 +24,12 @@ enum {
 	FINGERPRINTS = 1 << 18,
 };
 
-#define TRIGGER_WINDOW_NS (60 * NS_PER_S)
+constexpr int64_t TRIGGER_WINDOW_NS = 60 * NS_PER_S;
 
 static struct link_event trigger_at(const struct sa_load *load, int64_t time)
 {
 	return time - load->last_event.time < TRIGGER_WINDOW_NS ? load->last_event :
-								  (struct link_event){ 0 };
+								  (struct link_event){};
 }
 
 void note_link_event(struct sa_load *load, const struct placed_transaction *placed,
@@ -44,9 +44,9 @@ void note_link_event(struct sa_load *load, const struct placed_transaction *plac
 	    ((trap != TRAP_PORT_IN_SERVICE && trap != TRAP_PORT_OUT_OF_SERVICE) ||
 	     trigger_at(load, time).trap == TRAP_LINK_STATE))
 		return;
-	load->last_event =
-		(struct link_event){ trap == TRAP_LINK_STATE ? trap_issuer(placed, notice) : NULL,
-				     time, trap };
+	load->last_event = (struct link_event){
+		trap == TRAP_LINK_STATE ? trap_issuer(placed, notice) : nullptr, time, trap
+	};
 	/* Ordinary load may have begun the burst. */
 	if (burst->queries && burst->queries < FLOOD_LEAST)
 		burst->trigger = load->last_event;
@@ -100,7 +100,7 @@ static void end_burst(struct sa_load *load)
 	} else {
 		ledger_release(&burst->requesters);
 	}
-	*burst = (struct burst){ 0 };
+	*burst = (struct burst){};
 	load->burst_number++;
 }
 
@@ -268,7 +268,7 @@ struct sa_load sa_load_copy(const struct sa_load *from)
 {
 	struct sa_load to = *from;
 
-	to.fingerprints = NULL;
+	to.fingerprints = nullptr;
 	to.current.requesters = copy_ledger(&from->current.requesters);
 	to.worst.requesters = copy_ledger(&from->worst.requesters);
 	ledger_close(&to.worst.requesters);

@@ -22,7 +22,7 @@ static bool is_unmapped(const struct target *target, struct fabric *fabric)
 static uint8_t busiest_port(const struct evidence *evidence, struct fabric *fabric,
 			    const struct destination *way, uint64_t *lost)
 {
-	uint64_t by_port[UINT8_MAX + 1] = { 0 };
+	uint64_t by_port[UINT8_MAX + 1] = {};
 	uint8_t busiest = 0;
 
 	TABLE_FOREACH(const struct target, target, &evidence->targets) {

@@ -9,8 +9,8 @@
 #include "base/fail.h"
 
 /* A quarter of OpenSM's time-out, and hundreds of times what a reply usually takes. */
-#define SLOW_NS (50 * NS_PER_MS)
-#define STALL_NS (500 * NS_PER_MS)
+constexpr int64_t SLOW_NS = 50 * NS_PER_MS;
+constexpr int64_t STALL_NS = 500 * NS_PER_MS;
 
 enum {
 	SLOW_LEAST = 3,
@@ -30,7 +30,7 @@ static bool is_timed(const struct transaction *transaction)
 void note_latency(struct slowness *slowness, const struct placed_transaction *placed)
 {
 	const struct transaction *transaction = placed->transaction;
-	struct node *node = is_timed(transaction) ? placed_responder(placed) : NULL;
+	struct node *node = is_timed(transaction) ? placed_responder(placed) : nullptr;
 
 	if (!node)
 		return;

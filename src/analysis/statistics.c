@@ -33,7 +33,7 @@ static struct group *group_of(struct groups *groups, uint16_t family, uint16_t a
 static void add_client(struct statistics *statistics, const struct placed_transaction *placed)
 {
 	const uint8_t method = mad_method(transaction_mad(placed->transaction));
-	struct node *client = (method & 0x7f) == METHOD_REPORT ? NULL : placed_requester(placed);
+	struct node *client = (method & 0x7f) == METHOD_REPORT ? nullptr : placed_requester(placed);
 
 	if (client)
 		tally_add(&group_of_node(&statistics->clients, client)->tally, placed->transaction);

@@ -10,7 +10,7 @@ enum {
 };
 
 /* The longest pause that is not yet a rest. OpenSM's own is ten seconds. */
-#define REST_NS (2 * NS_PER_S)
+constexpr int64_t REST_NS = 2 * NS_PER_S;
 
 static void next_sweep(struct sweep_run *run, int64_t time, bool at_once)
 {
@@ -90,7 +90,7 @@ static const char *likely_cause(const struct findings *findings)
 		for (size_t i = 0; i < findings->count; i++)
 			if (findings->list[i]->kind == *cause)
 				return finding_kind_name(*cause);
-	return NULL;
+	return nullptr;
 }
 
 void find_sweep_loop(struct findings *findings, struct sweeps *sweeps)

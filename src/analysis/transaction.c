@@ -29,7 +29,7 @@ const char *transaction_error(const struct transaction *transaction)
 	return transaction->outcome == OUTCOME_ERROR_STATUS ||
 			       transaction->outcome == OUTCOME_REJECTED ?
 		       mad_refusal(transaction->reply, transaction->reply_size) :
-		       NULL;
+		       nullptr;
 }
 
 struct destination transaction_destination(const struct transaction *transaction)

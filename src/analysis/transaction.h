@@ -55,7 +55,7 @@ enum outcome outcome_of_reply(const uint8_t *reply, size_t size);
 
 const char *outcome_name(enum outcome outcome);
 
-/* Why it was refused or could not be sent; else NULL. */
+/* Why it was refused or could not be sent; else null. */
 const char *transaction_error(const struct transaction *transaction);
 
 /* The request, or failing that the reply. */

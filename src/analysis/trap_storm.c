@@ -15,7 +15,7 @@ enum {
 	IN_WINDOW,
 };
 
-#define WINDOW_NS (60 * NS_PER_S)
+constexpr int64_t WINDOW_NS = 60 * NS_PER_S;
 
 struct node *trap_issuer(const struct placed_transaction *placed, const uint8_t *notice)
 {
@@ -113,7 +113,7 @@ static void report(struct findings *findings, const struct ledger_row *row, stru
 
 void find_trap_storms(struct findings *findings, struct ledger *ledger)
 {
-	struct table cables = { 0 };
+	struct table cables = {};
 
 	ledger_close(ledger);
 	FOREACH_ROW(row, ledger)

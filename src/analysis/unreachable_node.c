@@ -9,8 +9,8 @@
 #include "analysis/next_step.h"
 
 /* The share of an element's losses that must come after its last answer. */
-#define DEAD_SHARE 0.8
-#define LOSS_OF_A_FAULT 0.005
+constexpr double DEAD_SHARE = 0.8;
+constexpr double LOSS_OF_A_FAULT = 0.005;
 
 static uint64_t final_silence(const struct element *element)
 {
@@ -86,7 +86,7 @@ static bool is_explained(const struct failure *failure, const struct loss_graph 
 static struct suspect last_cable(struct fabric *fabric, const struct destination *to)
 {
 	if (!to->hop_count)
-		return (struct suspect){ 0 };
+		return (struct suspect){};
 	return (struct suspect){ fabric_follow(fabric, to->origin, to->ports, to->hop_count - 1U),
 				 true, to->ports[to->hop_count - 1] };
 }
@@ -106,7 +106,7 @@ static void add_to_silence(struct table *silences, struct fabric *fabric,
 		silence->only_services = true;
 	}
 	if (silence->way_in.node != cable.node || silence->way_in.port != cable.port)
-		silence->way_in.node = NULL;
+		silence->way_in.node = nullptr;
 	silence->lost += (uint64_t)failure->silent_run;
 	silence->failed_discovery |= failure->target->was_probed && cable.node;
 	silence->only_services &= failure->target->is_service;
@@ -171,7 +171,7 @@ static void report_silence(struct findings *findings, const struct loss_graph *g
 void find_silent_nodes(struct findings *findings, struct loss_graph *graph,
 		       const struct culprits *culprits)
 {
-	struct table silences = { 0 };
+	struct table silences = {};
 
 	for (const struct failure *failure = graph->failures;
 	     failure < graph->failures + graph->failure_count; failure++)

@@ -8,7 +8,7 @@ enum {
 	REQ_RETRIES = MAD_HEADER_SIZE + 51,
 };
 
-#define COPY_WINDOW_NS (1 * NS_PER_MS)
+constexpr int64_t COPY_WINDOW_NS = 1 * NS_PER_MS;
 
 bool wire_is_copy(const struct pending *pending, const struct observation *seen)
 {

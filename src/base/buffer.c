@@ -12,11 +12,11 @@
 char *buffer_grow(struct buffer *buffer, size_t room)
 {
 	const size_t capacity = MAX(buffer->capacity * 2, buffer->size + room + 64);
-	char *data = buffer->failed ? NULL : realloc(buffer->data, capacity);
+	char *data = buffer->failed ? nullptr : realloc(buffer->data, capacity);
 
 	if (!data) {
 		buffer->failed = true;
-		return NULL;
+		return nullptr;
 	}
 	buffer->data = data;
 	buffer->capacity = capacity;
@@ -26,7 +26,7 @@ char *buffer_grow(struct buffer *buffer, size_t room)
 void buffer_free(struct buffer *buffer)
 {
 	free(buffer->data);
-	*buffer = (struct buffer){ 0 };
+	*buffer = (struct buffer){};
 }
 
 void buffer_fill(struct buffer *buffer, char character, size_t count)
@@ -105,7 +105,7 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 	for (char *to; (to = buffer_room(buffer, room));) {
 		va_list arguments;
 
-		va_start(arguments, format);
+		va_start(arguments);
 		const int size = vsnprintf(to, room, format, arguments);
 		va_end(arguments);
 		if (size < 0)

@@ -4,7 +4,6 @@
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -21,7 +20,7 @@ struct buffer {
 char *buffer_grow(struct buffer *buffer, size_t room);
 void buffer_free(struct buffer *buffer);
 
-/* Where the next `room` bytes go, or NULL. Follow it with buffer_end_at(). */
+/* Where the next `room` bytes go, or null. Follow it with buffer_end_at(). */
 static inline char *buffer_room(struct buffer *buffer, size_t room)
 {
 	if (buffer->capacity - buffer->size > room)

@@ -19,7 +19,7 @@ void command_misused(const struct command *command, const char *format, ...)
 	va_list arguments;
 
 	fprintf(stderr, "%s %s: ", tool_name, command->name);
-	va_start(arguments, format);
+	va_start(arguments);
 	vfprintf(stderr, format, arguments);
 	va_end(arguments);
 	fprintf(stderr, "\nUsage: %s %s %s\nTry '%s %s --help'.\n", tool_name, command->name,

@@ -16,15 +16,15 @@ struct command {
 /* Each program defines it: the name that its users type. */
 extern const char tool_name[];
 
-/* Runs the one that the arguments name, or prints the help or the version. NULL ends `commands`. */
+/* Runs the one that the arguments name, or prints the help or the version. null ends `commands`. */
 int command_main(const char *purpose, const struct command *const *commands, int argc, char **argv);
 
 /* These end the program: with status 0, and with EXIT_USAGE. */
-_Noreturn void command_help(const struct command *command);
-_Noreturn void command_misused(const struct command *command, const char *format, ...)
+[[noreturn]] void command_help(const struct command *command);
+[[noreturn]] void command_misused(const struct command *command, const char *format, ...)
 	PRINTF_LIKE(2, 3);
 
 /* For what getopt_long() returns, under an option string that begins with ':', for a bad option. */
-_Noreturn void command_bad_option(const struct command *command, int code, char **argv);
+[[noreturn]] void command_bad_option(const struct command *command, int code, char **argv);
 
 #endif

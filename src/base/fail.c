@@ -14,7 +14,7 @@ void complain(const char *format, ...)
 	char text[2048];
 	va_list arguments;
 
-	va_start(arguments, format);
+	va_start(arguments);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	if (before_printing)

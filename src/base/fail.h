@@ -16,16 +16,16 @@ extern void (*before_printing)(int fd);
 
 /* One line on standard error, after the program's name. */
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);
-_Noreturn void fail_out_of_memory(void);
+[[noreturn]] void fail_out_of_memory(void);
 
 /* These end the program when memory runs out. New memory is zeroed. */
-void *must_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
-void *must_extend(void *array, size_t old_count, size_t count, size_t size)
-	__attribute__((returns_nonnull));
-char *must_copy(const char *text) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *must_allocate(size_t count, size_t size);
+[[gnu::returns_nonnull]] void *must_extend(void *array, size_t old_count, size_t count,
+					   size_t size);
+[[gnu::returns_nonnull]] char *must_copy(const char *text);
 
 /* For one more item, in an array that only this has grown: the count alone tells when it is full.
  */
-void *must_make_room(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *must_make_room(void *array, size_t count, size_t size);
 
 #endif

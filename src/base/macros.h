@@ -8,8 +8,7 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define FOREACH(item, array)                                                                       \
-	for (const __typeof__((array)[0]) *item = (array); item < (array) + ARRAY_SIZE(array);     \
-	     item++)
+	for (const typeof((array)[0]) *item = (array); item < (array) + ARRAY_SIZE(array); item++)
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define ALIGN8(size) (((size) + 7) & ~(size_t)7)
 #define PRINTF_LIKE(position, first) __attribute__((format(printf, position, first)))

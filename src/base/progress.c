@@ -3,7 +3,6 @@
 
 #include <poll.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +43,7 @@ static void draw(void)
 
 static void *keep_drawing(void *unused)
 {
-	for (poll(NULL, 0, QUIET_MS);; poll(NULL, 0, REDRAW_MS)) {
+	for (poll(nullptr, 0, QUIET_MS);; poll(nullptr, 0, REDRAW_MS)) {
 		pthread_mutex_lock(&lock);
 		if (!is_over)
 			draw();
@@ -87,7 +86,7 @@ void progress_watch(int fd, uint64_t size)
 		return;
 	pthread_mutex_lock(&lock);
 	sizes[fd] = size;
-	has_thread = has_thread || !pthread_create(&thread, NULL, keep_drawing, NULL);
+	has_thread = has_thread || !pthread_create(&thread, nullptr, keep_drawing, nullptr);
 	pthread_mutex_unlock(&lock);
 }
 

@@ -11,8 +11,8 @@ static inline void catch_unless_ignored(int number, void (*handler)(int))
 	const struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
 	struct sigaction before;
 
-	if (!sigaction(number, NULL, &before) && before.sa_handler != SIG_IGN)
-		sigaction(number, &action, NULL);
+	if (!sigaction(number, nullptr, &before) && before.sa_handler != SIG_IGN)
+		sigaction(number, &action, nullptr);
 }
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "base/table.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include "base/fail.h"
@@ -14,7 +13,7 @@ enum {
 /* With the hash beside it, no entry is touched but the one that is wanted. */
 struct table_slot {
 	uint64_t hash;
-	struct table_entry *entry; /* NULL if the slot is free */
+	struct table_entry *entry; /* null if the slot is free */
 };
 
 static uint64_t hash_key(uint64_t first, uint64_t second)
@@ -55,7 +54,7 @@ static struct table_slot *slot_of(const struct table *table, uint64_t first, uin
 
 void *table_find(const struct table *table, uint64_t first, uint64_t second)
 {
-	return table->count ? slot_of(table, first, second)->entry : NULL;
+	return table->count ? slot_of(table, first, second)->entry : nullptr;
 }
 
 static void place(struct table *table, struct table_slot slot)
@@ -79,8 +78,8 @@ static void grow(struct table *table)
 	free(before.slots);
 }
 
-static __attribute__((noinline)) void *add_entry(struct table *table, uint64_t first,
-						 uint64_t second, size_t size)
+[[gnu::noinline]] static void *add_entry(struct table *table, uint64_t first, uint64_t second,
+					 size_t size)
 {
 	struct table_entry *entry = must_allocate(1, size);
 
@@ -105,11 +104,11 @@ void *table_obtain(struct table *table, uint64_t first, uint64_t second, size_t 
 /* Whatever follows the gap may have passed over it, and so is placed again. */
 static void free_slot(struct table *table, size_t at)
 {
-	table->slots[at].entry = NULL;
+	table->slots[at].entry = nullptr;
 	while (table->slots[at = (at + 1) & slot_mask(table)].entry) {
 		const struct table_slot moved = table->slots[at];
 
-		table->slots[at].entry = NULL;
+		table->slots[at].entry = nullptr;
 		place(table, moved);
 	}
 }
@@ -122,7 +121,7 @@ void table_remove(struct table *table, void *entry)
 	free_slot(table, (size_t)(slot - table->slots));
 	*(removed->previous ? &removed->previous->next : &table->head) = removed->next;
 	*(removed->next ? &removed->next->previous : &table->tail) = removed->previous;
-	table->last_obtained = NULL;
+	table->last_obtained = nullptr;
 	free(entry);
 	if (!--table->count)
 		table_clear(table);
@@ -135,5 +134,5 @@ void table_clear(struct table *table)
 		free(entry);
 	}
 	free(table->slots);
-	*table = (struct table){ 0 };
+	*table = (struct table){};
 }

@@ -20,10 +20,8 @@ static bool stays_loaded(const char *path)
 	return !*path || strstr(path, "/libopensm.so") || strstr(path, "/libosm");
 }
 
-static int add_ranges(struct dl_phdr_info *object, size_t size, void *context)
+static int add_ranges(struct dl_phdr_info *object, size_t, void *)
 {
-	(void)size;
-	(void)context;
 	for (size_t i = 0; i < object->dlpi_phnum && stays_loaded(object->dlpi_name); i++) {
 		const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
 
@@ -38,7 +36,7 @@ static int add_ranges(struct dl_phdr_info *object, size_t size, void *context)
 
 static void find_ranges(void)
 {
-	dl_iterate_phdr(add_ranges, NULL);
+	dl_iterate_phdr(add_ranges, nullptr);
 }
 
 bool text_is_constant(const char *text)

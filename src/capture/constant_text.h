@@ -3,8 +3,6 @@
 #ifndef CAPTURE_CONSTANT_TEXT_H
 #define CAPTURE_CONSTANT_TEXT_H
 
-#include <stdbool.h>
-
 /* True within the read-only segments of the program and of OpenSM's libraries. */
 bool text_is_constant(const char *text);
 

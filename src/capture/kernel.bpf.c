@@ -33,7 +33,7 @@ struct {
 __u64 dropped;
 
 #define INLINE static inline __attribute__((always_inline))
-/* From Linux 6.12 the verifier wants each argument of a module's tracepoint tested for NULL. */
+/* From Linux 6.12 the verifier wants each argument of a module's tracepoint tested for null. */
 #define ARGUMENT(type, index) ((const type *)context->args[index])
 #define TRACEPOINT(name)                                                                           \
 	int name(const struct bpf_raw_tracepoint_args *context);                                   \
@@ -45,7 +45,7 @@ INLINE struct kernel_event *begin(enum kernel_event_kind kind, __u32 size)
 
 	if (!event) {
 		__sync_fetch_and_add(&dropped, 1);
-		return NULL;
+		return nullptr;
 	}
 
 	const __u64 task = bpf_get_current_pid_tgid();
@@ -114,7 +114,7 @@ INLINE int take_send(const struct bpf_raw_tracepoint_args *context, enum kernel_
 {
 	const struct ib_mad_send_wr_private *wr = ARGUMENT(struct ib_mad_send_wr_private, 0);
 	const struct ib_mad_qp_info *queue = ARGUMENT(struct ib_mad_qp_info, 1);
-	struct kernel_event *event = wr && queue ? begin(kind, WHOLE_EVENT) : NULL;
+	struct kernel_event *event = wr && queue ? begin(kind, WHOLE_EVENT) : nullptr;
 
 	if (!event)
 		return 0;
@@ -153,7 +153,7 @@ TRACEPOINT(ib_mad_send_done_handler)
 {
 	const struct ib_mad_send_wr_private *wr = ARGUMENT(struct ib_mad_send_wr_private, 0);
 	const struct ib_wc *wc = ARGUMENT(struct ib_wc, 1);
-	struct kernel_event *event = wr && wc ? begin(KERNEL_SEND_DONE, SHORT_EVENT) : NULL;
+	struct kernel_event *event = wr && wc ? begin(KERNEL_SEND_DONE, SHORT_EVENT) : nullptr;
 
 	if (!event)
 		return 0;
@@ -187,7 +187,8 @@ TRACEPOINT(ib_mad_recv_done_handler)
 	const struct ib_mad_qp_info *queue = ARGUMENT(struct ib_mad_qp_info, 0);
 	const struct ib_wc *wc = ARGUMENT(struct ib_wc, 1);
 	const __u8 *mad = ARGUMENT(__u8, 2);
-	struct kernel_event *event = queue && wc && mad ? begin(KERNEL_RECEIVE, WHOLE_EVENT) : NULL;
+	struct kernel_event *event =
+		queue && wc && mad ? begin(KERNEL_RECEIVE, WHOLE_EVENT) : nullptr;
 
 	if (!event)
 		return 0;
@@ -207,7 +208,7 @@ TRACEPOINT(ib_mad_recv_done_handler)
 INLINE int take_agent(const struct bpf_raw_tracepoint_args *context, enum kernel_event_kind kind)
 {
 	const struct ib_mad_agent_private *agent = ARGUMENT(struct ib_mad_agent_private, 0);
-	struct kernel_event *event = agent ? begin(kind, SHORT_EVENT) : NULL;
+	struct kernel_event *event = agent ? begin(kind, SHORT_EVENT) : nullptr;
 
 	if (!event)
 		return 0;
@@ -252,8 +253,8 @@ INLINE int take_umad(const struct bpf_raw_tracepoint_args *context, enum kernel_
 {
 	const struct ib_umad_file *file = ARGUMENT(struct ib_umad_file, 0);
 	struct kernel_event *event =
-		file ? begin(kind, size == MAD_SIZE ? WHOLE_EVENT : SHORT_EVENT) : NULL;
-	struct umad_header header = { 0 };
+		file ? begin(kind, size == MAD_SIZE ? WHOLE_EVENT : SHORT_EVENT) : nullptr;
+	struct umad_header header = {};
 
 	if (!event)
 		return 0;
@@ -290,7 +291,7 @@ TRACEPOINT(ib_umad_read_send)
 /* Only the local port's answer to a directed route has not been seen arriving. */
 TRACEPOINT(ib_umad_read_recv)
 {
-	__u8 start[8] = { 0 };
+	__u8 start[8] = {};
 
 	bpf_probe_read_kernel(start, sizeof(start), ARGUMENT(__u8, 2));
 	if (start[1] == CLASS_SMP_DIRECTED && !start[7])

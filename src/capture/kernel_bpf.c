@@ -9,13 +9,9 @@
 #include "capture/kernel_btf.h"
 #include "capture/kernel_tap.h"
 
-__asm__(".pushsection .rodata\n"
-	".balign 8\n"
-	"bpf_object_start: .incbin \"" MADTRACE_BPF_OBJECT "\"\n"
-	"bpf_object_end:\n"
-	".popsection");
-extern const char bpf_object_start[] __attribute__((visibility("hidden")));
-extern const char bpf_object_end[] __attribute__((visibility("hidden")));
+alignas(8) static const uint8_t program_object[] = {
+#embed "kernel.bpf.o"
+};
 
 struct bpf_tap {
 	struct kernel_tap tap;
@@ -64,7 +60,7 @@ static bool attach(struct bpf_tap *bpf)
 	struct bpf_program *program;
 
 	bpf->ring = ring_buffer__new(bpf_object__find_map_fd_by_name(bpf->object, "events"),
-				     take_event, bpf, NULL);
+				     take_event, bpf, nullptr);
 	bpf_object__for_each_program(program, bpf->object) {
 		if (bpf->ring && bpf_program__autoload(program) &&
 		    !(bpf->links[bpf->link_count++] = bpf_program__attach_trace(program)))
@@ -78,11 +74,9 @@ struct kernel_tap *bpf_tap_open(bool with_umad)
 	struct bpf_tap *bpf = must_allocate(1, sizeof(*bpf));
 
 	if (!getenv("MADTRACE_DEBUG_BPF"))
-		libbpf_set_print(NULL);
+		libbpf_set_print(nullptr);
 	bpf->tap = (struct kernel_tap){ .name = "bpf", .drain = drain, .close = close_tap };
-	bpf->object = load_on_tracepoints(bpf_object_start,
-					  (uintptr_t)bpf_object_end - (uintptr_t)bpf_object_start,
-					  with_umad);
+	bpf->object = load_on_tracepoints(program_object, sizeof(program_object), with_umad);
 	if (bpf->object && attach(bpf)) {
 		bpf->tap.fd = ring_buffer__epoll_fd(bpf->ring);
 		return &bpf->tap;
@@ -92,5 +86,5 @@ struct kernel_tap *bpf_tap_open(bool with_umad)
 
 	close_tap(&bpf->tap);
 	errno = error;
-	return NULL;
+	return nullptr;
 }

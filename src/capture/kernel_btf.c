@@ -51,12 +51,11 @@ static bool is_of_umad(const struct bpf_program *program)
 	return strstr(bpf_program__name(program), "umad");
 }
 
-static int aim(struct bpf_program *program, struct bpf_prog_load_opts *options, long unused)
+static int aim(struct bpf_program *program, struct bpf_prog_load_opts *options, long)
 {
 	const struct module_types *module = &modules[is_of_umad(program)];
 	char wanted[64];
 
-	(void)unused;
 	if (module->fd < 0)
 		return module->fd;
 	snprintf(wanted, sizeof(wanted), "btf_trace_%s", bpf_program__name(program));
@@ -104,10 +103,10 @@ struct bpf_object *load_on_tracepoints(const void *file, size_t size, bool with_
 	libbpf_register_prog_handler("mad_tracepoint", BPF_PROG_TYPE_TRACING, BPF_TRACE_RAW_TP,
 				     &handler);
 
-	struct bpf_object *object = bpf_object__open_mem(file, size, NULL);
+	struct bpf_object *object = bpf_object__open_mem(file, size, nullptr);
 
 	if (!object)
-		return NULL;
+		return nullptr;
 	bpf_object__for_each_program(program, object)
 		bpf_program__set_autoload(program, with_umad || !is_of_umad(program));
 
@@ -117,5 +116,5 @@ struct bpf_object *load_on_tracepoints(const void *file, size_t size, bool with_
 		return object;
 	bpf_object__close(object);
 	errno = -error;
-	return NULL;
+	return nullptr;
 }

@@ -5,7 +5,7 @@
 
 #include <bpf/libbpf.h>
 
-/* Each program is named after its tracepoint. NULL, with errno set, if they cannot be loaded. */
+/* Each program is named after its tracepoint. null, with errno set, if they cannot be loaded. */
 struct bpf_object *load_on_tracepoints(const void *file, size_t size, bool with_umad);
 
 #endif

@@ -12,12 +12,12 @@
 #include "mad/mad.h"
 
 /* A LID changes when a subnet manager says so. */
-#define REFRESH_NS (2 * NS_PER_S)
+constexpr int64_t REFRESH_NS = 2 * NS_PER_S;
 
 struct known_port {
 	struct table_entry entry;
 	uint64_t looked_at;
-	char device[sizeof(((struct kernel_event *)NULL)->device)];
+	char device[sizeof(((struct kernel_event *)nullptr)->device)];
 	uint64_t guid;
 	uint16_t lid, sm_lid;
 	bool is_ethernet;

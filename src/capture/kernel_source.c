@@ -60,7 +60,7 @@ static struct kernel_tap *open_tracefs(enum kernel_way way)
 		complain(
 			"this kernel's ib_mad events can sleep, and raise a kernel warning. Use a newer "
 			"kernel, or insist with --kernel-via tracefs-unsafe");
-		return NULL;
+		return nullptr;
 	}
 
 	struct kernel_tap *tap = tracefs_tap_open();
@@ -78,7 +78,7 @@ static struct kernel_tap *open_tap(enum kernel_way way)
 		return open_tracefs(way);
 
 	const bool has_btf = kernel_has_btf("ib_core");
-	struct kernel_tap *tap = has_btf ? bpf_tap_open(kernel_has_btf("ib_umad")) : NULL;
+	struct kernel_tap *tap = has_btf ? bpf_tap_open(kernel_has_btf("ib_umad")) : nullptr;
 	const int error = errno;
 
 	if (tap)
@@ -90,13 +90,13 @@ static struct kernel_tap *open_tap(enum kernel_way way)
 			 strerror(error));
 	else
 		explain("BPF", error);
-	return way == KERNEL_WAY_BEST && !(has_btf && geteuid()) ? open_tracefs(way) : NULL;
+	return way == KERNEL_WAY_BEST && !(has_btf && geteuid()) ? open_tracefs(way) : nullptr;
 }
 
 /* The coarse clock moves once a jiffy. */
 static uint16_t kernel_hz(void)
 {
-	struct timespec tick = { 0 };
+	struct timespec tick = {};
 
 	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
 	return tick.tv_nsec ? (uint16_t)((NS_PER_S + tick.tv_nsec / 2) / tick.tv_nsec) : 0;
@@ -124,14 +124,14 @@ struct kernel_source *kernel_source_open(enum kernel_way way)
 {
 	if (!has_module("ib_core")) {
 		complain("the kernel has no RDMA support loaded: run 'modprobe ib_umad'");
-		return NULL;
+		return nullptr;
 	}
 	tracefs_clear_leftovers();
 
 	struct kernel_tap *tap = open_tap(way);
 
 	if (!tap)
-		return NULL;
+		return nullptr;
 	if (!has_module("ib_umad"))
 		complain(
 			"ib_umad is not loaded, so programs' reads and writes will not be seen: run "
@@ -172,7 +172,7 @@ static void *relay_until_stopped(void *context)
 		poll(sources, 1, GATHER_MS);
 		drain(source, sources[0].revents);
 	} while (!sources[0].revents);
-	return NULL;
+	return nullptr;
 }
 
 void kernel_source_start(struct kernel_source *source, struct session *session)
@@ -191,14 +191,14 @@ void kernel_source_start(struct kernel_source *source, struct session *session)
 
 	if (error) {
 		complain("the kernel is not recorded: %s", strerror(error));
-		source->session = NULL;
+		source->session = nullptr;
 	}
 }
 
 void kernel_source_close(struct kernel_source *source)
 {
 	if (source->session && !eventfd_write(source->stop, 1))
-		pthread_join(source->thread, NULL);
+		pthread_join(source->thread, nullptr);
 	close(source->stop);
 	source->tap->close(source->tap);
 	table_clear(&source->ports);

@@ -14,7 +14,7 @@ enum kernel_way {
 
 struct kernel_source;
 
-/* From here on the kernel keeps the events. NULL after a complaint that says what to do. */
+/* From here on the kernel keeps the events. null after a complaint that says what to do. */
 struct kernel_source *kernel_source_open(enum kernel_way way);
 
 /* "bpf" or "tracefs". */

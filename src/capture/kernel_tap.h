@@ -3,7 +3,6 @@
 #ifndef CAPTURE_KERNEL_TAP_H
 #define CAPTURE_KERNEL_TAP_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,7 +24,7 @@ struct kernel_tap {
 	void (*close)(struct kernel_tap *tap);
 };
 
-/* These return NULL, with errno set, if they cannot. */
+/* These return null, with errno set, if they cannot. */
 struct kernel_tap *bpf_tap_open(bool with_umad);
 struct kernel_tap *tracefs_tap_open(void);
 

@@ -42,7 +42,7 @@ struct tracefs_tap {
 bool tracefs_events_can_sleep(void)
 {
 	char *format =
-		tracefs_event_file_read(NULL, "ib_mad", "ib_mad_ib_send_mad", "format", NULL);
+		tracefs_event_file_read(nullptr, "ib_mad", "ib_mad_ib_send_mad", "format", nullptr);
 	const bool has_pkey = format && strstr(format, " pkey;");
 
 	free(format);
@@ -59,7 +59,7 @@ void tracefs_clear_leftovers(void)
 	if (tracefs_tracing_dir_is_mounted(false, &root) != 1)
 		return;
 	snprintf(pattern, sizeof(pattern), "%s/instances/" INSTANCE_PREFIX "[0-9]*", root);
-	if (glob(pattern, 0, NULL, &found))
+	if (glob(pattern, 0, nullptr, &found))
 		return;
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		rmdir(found.gl_pathv[i]);
@@ -87,13 +87,12 @@ static void pass_on_until(struct tracefs_tap *tracefs, uint64_t time)
 	memmove(tracefs->held, event, tracefs->held_count * sizeof(*event));
 }
 
-static int hold(struct tep_event *format, struct tep_record *record, int cpu, void *context)
+static int hold(struct tep_event *, struct tep_record *record, int, void *context)
 {
 	struct tracefs_tap *tracefs = context;
 	struct kernel_event event;
 	const enum binary_result result = binary_decode(&tracefs->decoder, record, &event);
 
-	(void)format, (void)cpu;
 	tracefs->batch++;
 	tracefs->malformed += result == BINARY_MALFORMED;
 	if (result != BINARY_EVENT)
@@ -118,12 +117,12 @@ static uint64_t count_dropped(struct tracefs_instance *instance)
 	for (long cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) {
 		snprintf(path, sizeof(path), "per_cpu/cpu%ld/stats", cpu);
 
-		char *stats = tracefs_instance_file_read(instance, path, NULL);
+		char *stats = tracefs_instance_file_read(instance, path, nullptr);
 
 		FOREACH(label, labels) {
-			const char *found = stats ? strstr(stats, *label) : NULL;
+			const char *found = stats ? strstr(stats, *label) : nullptr;
 
-			dropped += found ? strtoull(found + strlen(*label), NULL, 10) : 0;
+			dropped += found ? strtoull(found + strlen(*label), nullptr, 10) : 0;
 		}
 		free(stats);
 	}
@@ -139,7 +138,8 @@ static uint64_t drain(struct kernel_tap *tap, bool is_last)
 	tracefs->batch = 0;
 	const uint64_t start = (uint64_t)clock_ns(CLOCK_MONOTONIC);
 
-	tracefs_iterate_raw_events(tracefs->decoder.tep, tracefs->instance, NULL, 0, hold, tracefs);
+	tracefs_iterate_raw_events(tracefs->decoder.tep, tracefs->instance, nullptr, 0, hold,
+				   tracefs);
 	pass_on_until(tracefs, is_last ? UINT64_MAX : start);
 	if (is_last || tracefs->batch >= FEW_EVENTS)
 		tracefs->dropped = count_dropped(tracefs->instance);
@@ -154,7 +154,7 @@ static void close_tap(struct kernel_tap *tap)
 	close(tap->fd);
 	close(tracefs->free_buffer);
 	if (tracefs->instance && tracefs_instance_destroy(tracefs->instance))
-		tracefs_event_disable(tracefs->instance, NULL, NULL);
+		tracefs_event_disable(tracefs->instance, nullptr, nullptr);
 	tracefs_instance_free(tracefs->instance);
 	tep_free(tracefs->decoder.tep);
 	free(tracefs);
@@ -187,8 +187,8 @@ static bool set_up(struct tracefs_tap *tracefs)
 
 static bool enable_events(struct tracefs_tap *tracefs)
 {
-	static const char *const systems[] = { "ib_mad", "ib_umad", "rdma_cma", NULL };
-	struct tep_handle *tep = tracefs_local_events_system(NULL, systems);
+	static const char *const systems[] = { "ib_mad", "ib_umad", "rdma_cma", nullptr };
+	struct tep_handle *tep = tracefs_local_events_system(nullptr, systems);
 	char path[96];
 
 	errno = ENOENT;
@@ -223,5 +223,5 @@ struct kernel_tap *tracefs_tap_open(void)
 
 	close_tap(&tracefs->tap);
 	errno = error;
-	return NULL;
+	return nullptr;
 }

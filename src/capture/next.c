@@ -13,14 +13,13 @@ struct search {
 	const char *path;
 };
 
-static int match_library(struct dl_phdr_info *object, size_t size, void *context)
+static int match_library(struct dl_phdr_info *object, size_t, void *context)
 {
 	struct search *search = context;
 
-	(void)size;
 	if (strstr(object->dlpi_name, search->library))
 		search->path = object->dlpi_name;
-	return search->path != NULL;
+	return search->path != nullptr;
 }
 
 /* RTLD_NEXT does not see a library that a plugin brought in for itself alone. */
@@ -33,7 +32,7 @@ static void *in_local_library(const char *symbol, const char *library)
 	/* The handle stays open, so that the address stays good. */
 	void *handle = dlopen(search.path ?: library, RTLD_LAZY);
 
-	return handle ? dlsym(handle, symbol) : NULL;
+	return handle ? dlsym(handle, symbol) : nullptr;
 }
 
 void *next_definition(const char *symbol, const char *library)

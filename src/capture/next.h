@@ -17,7 +17,7 @@ void *next_definition(const char *symbol, const char *library);
 		if (!found_)                                                                       \
 			__atomic_store_n(&next_, found_ = next_definition(#function, library),     \
 					 __ATOMIC_RELAXED);                                        \
-		(__typeof__(&(function)))found_;                                                   \
+		(typeof(&(function)))found_;                                                       \
 	})
 
 #endif

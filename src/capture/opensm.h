@@ -32,14 +32,14 @@ struct opensm_slot {
 OPENSM_SYMBOLS(DECLARE_SLOT)
 
 /* libopensm's own definition of a function that we take. */
-#define OPENSM_REAL(name) ((__typeof__(&take_##name))slot_##name.real)
+#define OPENSM_REAL(name) ((typeof(&take_##name))slot_##name.real)
 
 /* Points the slot at ours if the library's interface is verified, or else at the library's. */
 void *opensm_resolve(struct opensm_slot *slot);
 
 /* Set while libopensm writes a dump to its own log: the dump is recorded already. */
-extern __thread bool opensm_passing_on
-	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+[[gnu::tls_model("initial-exec"), gnu::visibility("hidden")]]
+extern thread_local bool opensm_passing_on;
 
 /* Those of the message's levels that the log has on. */
 static inline uint8_t opensm_active(const struct opensm_log *log, uint8_t level, int module)

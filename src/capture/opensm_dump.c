@@ -51,7 +51,7 @@ static void add_line(const struct dump_layout *layout, const struct dump_line *l
 static uint64_t bind_dump(struct opensm_site *site, const struct dump_layout *layout)
 {
 	struct mt_field fields[DUMP_FIELDS_MAX], *next_field = fields;
-	struct buffer format = { 0 };
+	struct buffer format = {};
 
 	format_add_prefix(&format, site->key.prefix);
 	buffer_printf(&format, "%s:\n", layout->title);
@@ -154,7 +154,7 @@ static bool record_smp(const struct opensm_log *log, const uint8_t *smp, int mod
 		.mask = mask_mad_keys,
 		.tails = { bytes_of(NEXT(ib_get_sm_method_str, OPENSM_LIBRARY)(mad_method(smp))),
 			   bytes_of(NEXT(ib_get_sm_attr_str, OPENSM_LIBRARY)(wire_attribute(smp))),
-			   { mad_is_directed(smp) ? smp + SMP_INITIAL_PATH : NULL, hops },
+			   { mad_is_directed(smp) ? smp + SMP_INITIAL_PATH : nullptr, hops },
 			   { smp + SMP_RETURN_PATH, hops } },
 	};
 

@@ -25,7 +25,7 @@
 #define GID(name, at) LINE(name, "%s\n", \
 	{ .offset = (at), .size = 16, .type = MT_FIELD_ARRAY, .flags = MT_FIELD_GID })
 #define PORT_GUID X64("port_guid", offsetof(struct port_dump, port_guid))
-#define LINES(...) (const struct dump_line[]){ __VA_ARGS__, { 0 } }
+#define LINES(...) (const struct dump_line[]){ __VA_ARGS__, {} }
 
 #define VERSIONS_AND_METHOD(entry) \
 	X("base_ver", 0, 1), X("mgmt_class", 1, 1), X("class_ver", 2, 1), \
@@ -57,7 +57,7 @@ const struct dump_layout lid_smp_dump = { "SMP dump", 4, 24, sizeof(struct smp_d
 
 static const struct mt_name port_states[] = {
 	{ 0, "No State Change (NOP)" }, { 1, "DOWN" }, { 2, "INIT" }, { 3, "ARMED" },
-	{ 4, "ACTIVE" }, { MT_NAME_OTHERWISE, "ACTDEFER" }, { 0, NULL },
+	{ 4, "ACTIVE" }, { MT_NAME_OTHERWISE, "ACTDEFER" }, { 0, nullptr },
 };
 
 const struct dump_layout port_info_dump = { "PortInfo dump", 4, 25, sizeof(struct port_dump), LINES(
@@ -93,14 +93,14 @@ static const struct mt_name capabilities[] = {
 	CAP(24, "HAS_LINK_RT_LATENCY"), CAP(25, "HAS_CLIENT_REREG"),
 	CAP(26, "HAS_OTHER_LOCAL_CHANGES_NTC"), CAP(27, "HAS_LINK_SPEED_WIDTH_PAIRS_TBL"),
 	CAP(28, "HAS_VEND_MADS"), CAP(29, "HAS_MCAST_PKEY_TRAP_SUPPRESS"),
-	CAP(30, "HAS_MCAST_FDB_TOP"), CAP(31, "HAS_HIER_INFO"), { 0, NULL },
+	CAP(30, "HAS_MCAST_FDB_TOP"), CAP(31, "HAS_HIER_INFO"), { 0, nullptr },
 };
 
 #define CAP2(bit, name) { 1U << (bit), "\t\t\t\tIB_PORT_CAP2_IS_" name "\n" }
 static const struct mt_name capabilities2[] = {
 	CAP2(0, "SET_NODE_DESC_SUPPORTED"), CAP2(1, "PORT_INFO_EXT_SUPPORTED"),
 	CAP2(2, "VIRT_SUPPORTED"), CAP2(3, "SWITCH_PORT_STATE_TBL_SUPP"),
-	CAP2(4, "LINK_WIDTH_2X_SUPPORTED"), CAP2(5, "LINK_SPEED_HDR_SUPPORTED"), { 0, NULL },
+	CAP2(4, "LINK_WIDTH_2X_SUPPORTED"), CAP2(5, "LINK_SPEED_HDR_SUPPORTED"), { 0, nullptr },
 };
 
 const struct dump_layout capabilities_dump = { "Capability Mask", 0, 0, 4,
@@ -110,7 +110,7 @@ const struct dump_layout capabilities2_dump = { "Capability Mask2", 0, 0, 2,
 
 static const struct mt_name node_types[] = {
 	{ 1, "Channel Adapter" }, { 2, "Switch" }, { 3, "Router" }, { MT_NAME_OTHERWISE, "UNKNOWN" },
-	{ 0, NULL },
+	{ 0, nullptr },
 };
 
 const struct dump_layout node_info_dump = { "NodeInfo dump", 4, 24, NODE_INFO_SIZE, LINES(

@@ -9,7 +9,7 @@
 #include "store/conversion.h"
 #include "trace/api.h"
 
-__thread bool opensm_passing_on;
+thread_local bool opensm_passing_on;
 
 void format_add_literal(struct buffer *format, const char *text)
 {
@@ -90,7 +90,7 @@ static uint64_t bind_site(struct opensm_site *site)
 {
 	const int saved_errno = errno;
 	const struct opensm_site_key *key = &site->key;
-	struct buffer format = { 0 };
+	struct buffer format = {};
 
 	format_add_prefix(&format, key->prefix);
 	if (site->is_deferred)
@@ -144,14 +144,14 @@ static size_t take_text(uint8_t *payload, const char *format, va_list arguments)
 	return size;
 }
 
-static inline __attribute__((always_inline)) struct opensm_site_key
+[[gnu::always_inline]] static inline struct opensm_site_key
 key_of(const struct opensm_log *log, uint8_t level, const char *format, va_list *arguments)
 {
 	return (struct opensm_site_key){
 		.format = format,
 		.function = begins_with_function(format) ?
 				    va_arg(*arguments, const char *) ?: "(null)" :
-				    NULL,
+				    nullptr,
 		.prefix = log->log_prefix,
 		.level = level,
 	};
@@ -184,7 +184,7 @@ static bool record(const struct opensm_log *log, uint8_t level, const char *form
 }
 
 /* Nearly all messages: of an extra level, at a known site, with no key among their arguments. */
-static inline __attribute__((always_inline)) bool
+[[gnu::always_inline]] static inline bool
 record_quickly(const struct opensm_log *log, uint8_t level, const char *format, va_list *arguments)
 {
 	const struct opensm_site_key key = key_of(log, level, format, arguments);
@@ -213,8 +213,8 @@ static void pass_on(struct opensm_log *log, uint8_t level, int module, const cha
 		OPENSM_REAL(osm_log_v2)(log, level, module, "%s", text);
 }
 
-static __attribute__((noinline)) void take_slowly(struct opensm_log *log, uint8_t level, int module,
-						  const char *format, va_list arguments)
+[[gnu::noinline]] static void take_slowly(struct opensm_log *log, uint8_t level, int module,
+					  const char *format, va_list arguments)
 {
 	va_list again;
 
@@ -232,13 +232,13 @@ static __attribute__((noinline)) void take_slowly(struct opensm_log *log, uint8_
 		va_list quick, arguments;                                                          \
 		if (!active)                                                                       \
 			return;                                                                    \
-		va_start(quick, format);                                                           \
+		va_start(quick);                                                                   \
 		const bool done = !opensm_keeps(active) && !opensm_passing_on &&                   \
 				  record_quickly(log, level, format, &quick);                      \
 		va_end(quick);                                                                     \
 		if (done)                                                                          \
 			return;                                                                    \
-		va_start(arguments, format);                                                       \
+		va_start(arguments);                                                               \
 		take_slowly(log, level, module, format, arguments);                                \
 		va_end(arguments);                                                                 \
 	} while (0)

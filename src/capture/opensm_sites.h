@@ -29,8 +29,7 @@ enum {
 	OPENSM_SITE_SLOTS = 1 << OPENSM_SITE_BITS,
 };
 
-extern struct opensm_site *_Atomic opensm_sites[OPENSM_SITE_SLOTS]
-	__attribute__((visibility("hidden")));
+[[gnu::visibility("hidden")]] extern struct opensm_site *_Atomic opensm_sites[OPENSM_SITE_SLOTS];
 
 static inline size_t opensm_site_hash(const struct opensm_site_key *key)
 {
@@ -51,7 +50,7 @@ static inline struct opensm_site *opensm_site_find(const struct opensm_site_key 
 	}
 }
 
-/* Keeps a copy of the site. NULL if there is no room. */
+/* Keeps a copy of the site. null if there is no room. */
 struct opensm_site *opensm_site_add(const struct opensm_site *site);
 
 #endif

@@ -9,7 +9,7 @@
 #include "trace/startup.h"
 
 /* Early, because a program may clear its environment or give up its privileges. */
-static __attribute__((constructor)) void join_recorder(void)
+[[gnu::constructor]] static void join_recorder(void)
 {
 	startup_join();
 }

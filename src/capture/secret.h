@@ -5,11 +5,11 @@
 
 #include "trace/process.h"
 
-/* NULL if keys are to be kept. */
+/* null if keys are to be kept. */
 static inline const uint32_t *masking_secret(void)
 {
 	return atomic_load_explicit(&this_process.keep_keys, memory_order_relaxed) ?
-		       NULL :
+		       nullptr :
 		       this_process.secret;
 }
 

@@ -55,7 +55,7 @@ static void fill_mad_entry(struct umad_mad_entry *entry, const struct umad_call 
 static void trace_long_mad(void (*trace)(const struct umad_call *), struct umad_call call)
 {
 	const int saved_errno = errno;
-	uint8_t *copy = process_session() ? malloc(call.size) : NULL;
+	uint8_t *copy = process_session() ? malloc(call.size) : nullptr;
 
 	if (copy) {
 		call.mad = memcpy(copy, call.mad, call.size);

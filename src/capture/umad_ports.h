@@ -22,7 +22,7 @@ void port_identify(const char *device, int number, struct umad_port_identity *id
 void port_remember(int fd, const struct umad_port_identity *identity);
 void port_forget(int fd);
 
-/* Never NULL: a descriptor that was opened some other way is a port with no name. */
+/* Never null: a descriptor that was opened some other way is a port with no name. */
 const struct umad_port_identity *port_of(int fd);
 
 #endif

@@ -154,7 +154,7 @@ static int write_chunk(struct archive *archive, struct mtr_chunk_header *chunk)
 static int write_marker(struct archive *archive, const struct mtr_chunk_header *next,
 			const char *notes, uint32_t flags)
 {
-	struct buffer fabric = { 0 };
+	struct buffer fabric = {};
 
 	if (!(flags & MTR_CHUNK_LAST))
 		fabric_save(&archive->fabric, &fabric);
@@ -207,7 +207,7 @@ static int begin_file(struct archive *archive, const struct mtr_chunk_header *ne
 static int rotate(struct archive *archive, const struct mtr_chunk_header *next)
 {
 	if (archive->file.fd >= 0) {
-		write_marker(archive, next, NULL, MTR_CHUNK_LAST | MTR_CHUNK_ROTATED);
+		write_marker(archive, next, nullptr, MTR_CHUNK_LAST | MTR_CHUNK_ROTATED);
 		close(archive->file.fd);
 		age_files(archive);
 	}

@@ -3,7 +3,6 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/command.h"

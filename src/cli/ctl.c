@@ -62,21 +62,21 @@ static void add_site_text(struct buffer *out, const struct mt_schema *site, bool
 
 static void add_site_json(struct buffer *out, const struct mt_schema *site, bool on)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_bool(out, "on", on);
 	json_string(out, "level", level_name(site->level));
 	json_string(out, "file", site->file);
 	json_unsigned(out, "line", site->line);
 	json_string(out, "function", site->function);
-	json_string(out, "event", *site->name ? site->name : NULL);
-	json_string(out, "format", *site->format ? site->format : NULL);
+	json_string(out, "event", *site->name ? site->name : nullptr);
+	json_string(out, "format", *site->format ? site->format : nullptr);
 	buffer_add_text(out, "}\n");
 }
 
 /* The compiler may have copied a site, by inlining or unrolling. */
 static void print_sites(struct site_list *list, bool json)
 {
-	struct buffer out = { 0 };
+	struct buffer out = {};
 
 	if (list->count)
 		qsort(list->sites, list->count, sizeof(*list->sites), compare_sites);
@@ -90,8 +90,9 @@ static void print_sites(struct site_list *list, bool json)
 static bool request(pid_t pid, const char *verb, const char *argument, struct site_list *list)
 {
 	struct remotes remotes;
-	const bool done = remotes_connect(&remotes, pid) &&
-			  remotes_request(&remotes, verb, argument, list ? keep_site : NULL, list);
+	const bool done =
+		remotes_connect(&remotes, pid) &&
+		remotes_request(&remotes, verb, argument, list ? keep_site : nullptr, list);
 
 	remotes_close(&remotes);
 	return done;
@@ -99,7 +100,7 @@ static bool request(pid_t pid, const char *verb, const char *argument, struct si
 
 static bool list_sites(const struct ctl_options *options)
 {
-	struct site_list list = { 0 };
+	struct site_list list = {};
 	const bool done = request(options->pid, CONTROL_LIST, "", &list);
 
 	print_sites(&list, options->json);
@@ -112,15 +113,15 @@ static bool list_sites(const struct ctl_options *options)
 static void parse(const struct command *command, struct ctl_options *options, int argc, char **argv)
 {
 	static const struct option known[] = {
-		{ "enable", required_argument, NULL, 'e' },
-		{ "disable", required_argument, NULL, 'd' },
-		{ "dump", no_argument, NULL, 'D' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
+		{ "enable", required_argument, nullptr, 'e' },
+		{ "disable", required_argument, nullptr, 'd' },
+		{ "dump", no_argument, nullptr, 'D' },
+		{ "json", no_argument, nullptr, 'j' },
+		{ "help", no_argument, nullptr, 'h' },
+		{},
 	};
 
-	for (int code; (code = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
+	for (int code; (code = getopt_long(argc, argv, ":h", known, nullptr)) != -1;) {
 		if (code == 'h')
 			command_help(command);
 		if (code == '?' || code == ':')
@@ -138,14 +139,14 @@ static void parse(const struct command *command, struct ctl_options *options, in
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct ctl_options options = { 0 };
+	struct ctl_options options = {};
 	bool done = true;
 
 	parse(command, &options, argc, argv);
 	if (options.patterns[0])
-		done = request(options.pid, CONTROL_SELECT, options.patterns, NULL);
+		done = request(options.pid, CONTROL_SELECT, options.patterns, nullptr);
 	if (options.dump && done)
-		done = request(options.pid, CONTROL_DUMP, "", NULL);
+		done = request(options.pid, CONTROL_DUMP, "", nullptr);
 	if (!options.patterns[0] && !options.dump)
 		done = list_sites(&options);
 	return done ? EXIT_SUCCESS : EXIT_FAILURE;

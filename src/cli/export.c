@@ -11,8 +11,7 @@
 #include "output/timeline.h"
 #include "output/transaction_view.h"
 
-struct export
-{
+struct export {
 	struct reading reading;
 	struct pcap_writer pcap;
 	struct timeline timeline;
@@ -79,7 +78,7 @@ static void add_packet(void *context, const struct observation *seen)
 					   .request_size = seen->size };
 
 	if ((seen->kind != OBSERVED_SENT && seen->kind != OBSERVED_RECEIVED) || seen->is_echo ||
-	    !filter_takes(&export->reading.filter, &alone, NULL))
+	    !filter_takes(&export->reading.filter, &alone, nullptr))
 		return;
 	if (seen->lacks & LACKS_DATA)
 		export->left_out++;
@@ -140,13 +139,13 @@ static bool open_output(const struct reading *reading)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct export export = { 0 };
+	struct export export = {};
 	struct reading *reading = &export.reading;
 
 	reading_parse(reading, command,
 		      TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_FABRIC | TAKES_VERBOSE | TAKES_KEYS |
 			      TAKES_OUTPUT,
-		      NULL, argc, argv);
+		      nullptr, argc, argv);
 
 	const struct format *format = choose_format(command, reading);
 

@@ -52,7 +52,7 @@ static void print_recordings(const struct printing *printing)
 						 reading->filter.since, reading->filter.until });
 	do
 		for (const struct record *record; (record = inputs_next(&reading->inputs));)
-			print(printing, record->time, record, NULL);
+			print(printing, record->time, record, nullptr);
 	while (inputs_wait(&reading->inputs));
 }
 
@@ -79,7 +79,7 @@ static int run(const struct command *command, int argc, char **argv)
 	struct reading reading;
 
 	reading_parse(&reading, command,
-		      TAKES_JSON | TAKES_TIMES | TAKES_LEVELS | TAKES_KEYS | TAKES_FOLLOW, NULL,
+		      TAKES_JSON | TAKES_TIMES | TAKES_LEVELS | TAKES_KEYS | TAKES_FOLLOW, nullptr,
 		      argc, argv);
 	if (!reading_open(&reading))
 		return EXIT_FAILURE;

@@ -9,7 +9,7 @@ int main(int argc, char **argv)
 	static const struct command *const commands[] = {
 		&record_command, &report_command, &show_command,  &log_command,
 		&export_command, &top_command,	  &serve_command, &qos_command,
-		&info_command,	 &ctl_command,	  NULL,
+		&info_command,	 &ctl_command,	  nullptr,
 	};
 
 	progress_enable();

@@ -7,9 +7,9 @@
 
 #include "base/macros.h"
 
-#define DAY_NS (86400 * NS_PER_S)
+constexpr int64_t DAY_NS = 86400 * NS_PER_S;
 /* The year 2116. */
-#define SECONDS_MAX (INT64_MAX / 2 / NS_PER_S)
+constexpr int64_t SECONDS_MAX = INT64_MAX / 2 / NS_PER_S;
 
 static const char *parse_fraction(const char *text, int64_t *ns)
 {
@@ -48,11 +48,11 @@ static bool parse_duration(const char *text, int64_t *ns)
 
 static bool parse_zone(const char *text, struct moment *moment)
 {
-	struct tm zone = { 0 };
+	struct tm zone = {};
 
 	if (!*text)
 		return true;
-	text = moment->kind == MOMENT_LOCAL ? strptime(text, " %z", &zone) : NULL;
+	text = moment->kind == MOMENT_LOCAL ? strptime(text, " %z", &zone) : nullptr;
 	moment->kind = MOMENT_ABSOLUTE;
 	moment->ns -= zone.tm_gmtoff * NS_PER_S;
 	return text && !*text;

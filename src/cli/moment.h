@@ -3,7 +3,6 @@
 #ifndef CLI_MOMENT_H
 #define CLI_MOMENT_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum moment_kind {

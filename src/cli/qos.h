@@ -43,7 +43,7 @@ bool qos_bind_topology(struct qos_files *files, struct judge *judge, struct read
 /* For those that do: applies --sm, once the fabric is known. */
 bool qos_place_sm(const struct qos_files *files, struct judge *judge, const struct fabric *fabric);
 
-/* By GUID, GID, LID, or name with or without /P and a number. NULL after a complaint. */
+/* By GUID, GID, LID, or name with or without /P and a number. null after a complaint. */
 const struct port *qos_find_port(const struct subnet *subnet, const char *option, const char *text);
 
 /* Adds what the answers assume of the SM to the model's problems. */

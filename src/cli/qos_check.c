@@ -28,7 +28,7 @@ static void add_text(struct buffer *out, struct qos_files *files, struct judge *
 static void add_json(struct buffer *out, struct qos_files *files, struct judge *judge,
 		     struct totals totals)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_bool(out, "discarded", judge->model.problems.counts[SEVERITY_FATAL]);
 	json_bool(out, "partitions_discarded", files->partitions.problems.counts[SEVERITY_FATAL]);
 	json_unsigned(out, "errors", totals.errors);
@@ -57,17 +57,17 @@ static struct totals check(struct reading *reading, struct qos_files *files, str
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct qos_files files = { 0 };
+	struct qos_files files = {};
 	bool is_strict = false;
 	const struct own_option own[] = { POLICY_OPTIONS(files),
 					  { "strict", .flag = &is_strict },
-					  { 0 } };
+					  {} };
 	struct reading reading;
 	struct judge judge;
 
 	reading_parse(&reading, command, TAKES_JSON | TAKES_FABRIC | TAKES_NO_FILE, own, argc,
 		      argv);
-	if (reading.path_count + (files.policy_path != NULL) != 1)
+	if (reading.path_count + (files.policy_path != nullptr) != 1)
 		command_misused(command, "name one policy");
 	files.policy_path = files.policy_path ?: reading.paths[0];
 	if (!qos_read_files(&files, &judge) || !qos_bind_topology(&files, &judge, &reading)) {

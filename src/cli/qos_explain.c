@@ -22,9 +22,9 @@ static uint64_t number_of(const struct command *command, const char *option, con
 
 static struct terms terms_of(const struct command *command, const struct options *options)
 {
-	static const uint64_t most[] = {
-		[BY_QOS_CLASS] = QOS_CLASS_MAX, [BY_SERVICE_ID] = UINT64_MAX, [BY_PKEY] = UINT16_MAX
-	};
+	static const uint64_t most[] = { [BY_QOS_CLASS] = QOS_CLASS_MAX,
+					 [BY_SERVICE_ID] = UINT64_MAX,
+					 [BY_PKEY] = UINT16_MAX };
 	struct terms terms = NO_TERMS;
 
 	for (enum criterion by = END_COUNT; by < CRITERION_COUNT; by++) {
@@ -46,7 +46,8 @@ static bool explain(struct reading *reading, struct judge *judge, const struct o
 	const struct query query = {
 		{ qos_find_port(subnet, "src", options->ends[BY_SOURCE]),
 		  qos_find_port(subnet, "dst", options->ends[BY_DESTINATION]) },
-		options->requester ? qos_find_port(subnet, "requester", options->requester) : NULL,
+		options->requester ? qos_find_port(subnet, "requester", options->requester) :
+				     nullptr,
 		terms
 	};
 	const struct explanation explanation = { judge, &query, SAID_NOTHING,
@@ -62,8 +63,8 @@ static bool explain(struct reading *reading, struct judge *judge, const struct o
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct qos_files files = { 0 };
-	struct options options = { 0 };
+	struct qos_files files = {};
+	struct options options = {};
 	const struct own_option own[] = {
 		POLICY_OPTIONS(files),
 		{ "src", .value = &options.ends[BY_SOURCE] },
@@ -74,7 +75,7 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "sl", .value = &options.sl },
 		{ "requester", .value = &options.requester },
 		{ "reversible", .flag = &options.is_reversible },
-		{ 0 },
+		{},
 	};
 	struct reading reading;
 	struct judge judge;

@@ -31,7 +31,7 @@ static bool read_file(const char *path, struct buffer *text)
 
 bool qos_read_files(struct qos_files *files, struct judge *judge)
 {
-	struct buffer text = { 0 };
+	struct buffer text = {};
 	bool is_read = read_file(files->policy_path, &text);
 
 	if (is_read)
@@ -99,8 +99,8 @@ static int fit_of(const struct port *port, const char *text, uint64_t guid)
 static const struct port *find_by_name(const struct subnet *subnet, const char *option,
 				       const char *text, uint64_t guid)
 {
-	const struct port *found = NULL;
-	struct buffer all = { 0 };
+	const struct port *found = nullptr;
+	struct buffer all = {};
 	size_t count = 0;
 	int best = 1;
 
@@ -125,7 +125,7 @@ static const struct port *find_by_name(const struct subnet *subnet, const char *
 	else if (count > 1)
 		complain("--%s: '%s' fits %zu ports: %s", option, text, count, buffer_text(&all));
 	buffer_free(&all);
-	return count == 1 ? found : NULL;
+	return count == 1 ? found : nullptr;
 }
 
 /* A GID, or a GUID in four groups as sysfs has it. */
@@ -144,7 +144,7 @@ static bool parse_gid(const char *text, uint64_t *guid)
 
 const struct port *qos_find_port(const struct subnet *subnet, const char *option, const char *text)
 {
-	const struct port *port = NULL;
+	const struct port *port = nullptr;
 	uint64_t number = 0;
 
 	if (parse_gid(text, &number))
@@ -154,7 +154,7 @@ const struct port *qos_find_port(const struct subnet *subnet, const char *option
 	else
 		port = subnet_port(subnet, number)  ?:
 			       number <= UINT16_MAX ? subnet_port_at(subnet, (uint16_t)number) :
-						      NULL;
+						      nullptr;
 	return port ?: find_by_name(subnet, option, text, number);
 }
 
@@ -175,7 +175,7 @@ bool qos_place_sm(const struct qos_files *files, struct judge *judge, const stru
 
 static bool is_recording(const char *path)
 {
-	FILE *file = NULL;
+	FILE *file = nullptr;
 	struct stat state;
 	char magic[MTR_MAGIC_SIZE] = "";
 
@@ -201,8 +201,8 @@ bool qos_bind_topology(struct qos_files *files, struct judge *judge, struct read
 	if (!reading_open(reading))
 		return false;
 	if (reading->path_count)
-		reading_run(reading, (struct pipeline){ 0 });
-	reading->paths = NULL;
+		reading_run(reading, (struct pipeline){});
+	reading->paths = nullptr;
 	if (files->sm)
 		return qos_place_sm(files, judge, fabric);
 	files->sm_is_assumed = !fabric->sm_port_guid && !fabric->sm_lid;
@@ -218,7 +218,7 @@ static struct place find_self(const struct policy *policy)
 		FOREACH_ENTRY(member, group->members)
 			if (member->kind == MEMBER_SELF)
 				return member->place;
-	return (struct place){ 0 };
+	return (struct place){};
 }
 
 static struct place find_enrolled_self(const struct partitions *partitions)
@@ -227,12 +227,12 @@ static struct place find_enrolled_self(const struct partitions *partitions)
 		FOREACH_ENTRY(enrolment, partition->enrolments)
 			if (enrolment->is_self && enrolment->place.line)
 				return enrolment->place;
-	return (struct place){ 0 };
+	return (struct place){};
 }
 
 static void note_self(struct problems *problems, struct place place, const struct port *sm)
 {
-	struct buffer name = { 0 };
+	struct buffer name = {};
 
 	if (sm)
 		port_add_name(&name, sm);
@@ -272,7 +272,7 @@ void qos_add_consequences(struct buffer *out, const struct qos_files *files,
 
 bool qos_complain(struct qos_files *files, struct judge *judge)
 {
-	struct buffer text = { 0 };
+	struct buffer text = {};
 
 	qos_note_sm(files, judge);
 	add_problems_text(&text, files->partitions_path, &files->partitions.problems,

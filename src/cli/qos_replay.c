@@ -115,7 +115,7 @@ static int run(const struct command *command, int argc, char **argv)
 		POLICY_OPTIONS(*now),
 		{ "new-policy", .value = &then->policy_path },
 		{ "new-partitions", .value = &then->partitions_path },
-		{ 0 },
+		{},
 	};
 
 	refuse_second_policy(command, argc, argv);

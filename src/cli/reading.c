@@ -35,7 +35,7 @@ static size_t find_nodes(const struct fabric *fabric, const struct filter_value 
 bool reading_load_fabric(struct reading *reading)
 {
 	struct fabric *fabric = &reading->fabric;
-	struct node *origin = NULL;
+	struct node *origin = nullptr;
 
 	for (size_t i = 0; i < reading->name_maps.count; i++)
 		if (!node_names_load(fabric, reading->name_maps.values[i].text))
@@ -80,14 +80,15 @@ static const char *why_kept(const struct reading *reading, const struct stat *fi
 		if (!stat(*path, &input) && input.st_dev == file->st_dev &&
 		    input.st_ino == file->st_ino)
 			return "it is one of the inputs";
-	return reading->force ? NULL : "it exists: name another file, or add --force to replace it";
+	return reading->force ? nullptr :
+				"it exists: name another file, or add --force to replace it";
 }
 
 int reading_create(const struct reading *reading, const char *path)
 {
 	struct stat state;
 	const bool exists = !stat(path, &state), is_file = exists && S_ISREG(state.st_mode);
-	const char *problem = is_file ? why_kept(reading, &state) : NULL;
+	const char *problem = is_file ? why_kept(reading, &state) : nullptr;
 	int fd = -1;
 
 	if (is_file && !problem)

@@ -76,7 +76,7 @@ struct own_option {
 	bool *flag;
 };
 
-/* Ends the program at wrong usage. `own` ends with a null name, or is NULL. */
+/* Ends the program at wrong usage. `own` ends with a null name, or is null. */
 void reading_parse(struct reading *reading, const struct command *command, unsigned takes,
 		   const struct own_option *own, int argc, char **argv);
 

@@ -31,7 +31,7 @@ void reading_skip_early_chunks(struct reading *reading)
 	if (reading->filter.since == INT64_MIN || reading->follow ||
 	    !topologies_can_be_reread(reading))
 		return;
-	reading->fabric = (struct fabric){ 0 };
+	reading->fabric = (struct fabric){};
 	if (reading_load_fabric(reading))
 		skip_what_names_nothing(&reading->inputs, &reading->fabric, &reading->filter);
 	reading->fabric = loaded;

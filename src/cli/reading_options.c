@@ -38,29 +38,29 @@ static const struct known_option {
 	struct option option;
 	unsigned group;
 } known_options[] = {
-	{ { "help", no_argument, NULL, 'h' }, 0 },
-	{ { "json", no_argument, NULL, OPTION_JSON }, TAKES_JSON },
-	{ { "keep-keys", no_argument, NULL, OPTION_KEEP_KEYS }, TAKES_KEYS },
-	{ { "format", required_argument, NULL, OPTION_FORMAT }, TAKES_OUTPUT },
-	{ { "output", required_argument, NULL, 'o' }, TAKES_OUTPUT },
-	{ { "force", no_argument, NULL, 'f' }, TAKES_OUTPUT | TAKES_FORCE },
-	{ { "pid", required_argument, NULL, 'p' }, TAKES_LIVE },
-	{ { "kernel", no_argument, NULL, OPTION_KERNEL }, TAKES_LIVE },
-	{ { "window", required_argument, NULL, OPTION_WINDOW }, TAKES_LIVE },
-	{ { "topology", required_argument, NULL, OPTION_TOPOLOGY }, TAKES_FABRIC },
-	{ { "node-name-map", required_argument, NULL, OPTION_NAME_MAP }, TAKES_FABRIC },
-	{ { "origin", required_argument, NULL, OPTION_ORIGIN }, TAKES_FABRIC },
-	{ { "verbose", no_argument, NULL, 'v' }, TAKES_VERBOSE },
-	{ { "all", no_argument, NULL, OPTION_ALL }, TAKES_ALL },
-	{ { "follow", no_argument, NULL, OPTION_FOLLOW }, TAKES_FOLLOW },
-	{ { "since", required_argument, NULL, OPTION_SINCE }, TAKES_TIMES },
-	{ { "until", required_argument, NULL, OPTION_UNTIL }, TAKES_TIMES },
-	{ { "class", required_argument, NULL, OPTION_CLASS }, TAKES_MAD_FILTERS },
-	{ { "attribute", required_argument, NULL, OPTION_ATTRIBUTE }, TAKES_MAD_FILTERS },
-	{ { "node", required_argument, NULL, OPTION_NODE }, TAKES_MAD_FILTERS },
-	{ { "outcome", required_argument, NULL, OPTION_OUTCOME }, TAKES_MAD_FILTERS },
-	{ { "tid", required_argument, NULL, OPTION_TID }, TAKES_MAD_FILTERS },
-	{ { "level", required_argument, NULL, OPTION_LEVEL }, TAKES_LEVELS },
+	{ { "help", no_argument, nullptr, 'h' }, 0 },
+	{ { "json", no_argument, nullptr, OPTION_JSON }, TAKES_JSON },
+	{ { "keep-keys", no_argument, nullptr, OPTION_KEEP_KEYS }, TAKES_KEYS },
+	{ { "format", required_argument, nullptr, OPTION_FORMAT }, TAKES_OUTPUT },
+	{ { "output", required_argument, nullptr, 'o' }, TAKES_OUTPUT },
+	{ { "force", no_argument, nullptr, 'f' }, TAKES_OUTPUT | TAKES_FORCE },
+	{ { "pid", required_argument, nullptr, 'p' }, TAKES_LIVE },
+	{ { "kernel", no_argument, nullptr, OPTION_KERNEL }, TAKES_LIVE },
+	{ { "window", required_argument, nullptr, OPTION_WINDOW }, TAKES_LIVE },
+	{ { "topology", required_argument, nullptr, OPTION_TOPOLOGY }, TAKES_FABRIC },
+	{ { "node-name-map", required_argument, nullptr, OPTION_NAME_MAP }, TAKES_FABRIC },
+	{ { "origin", required_argument, nullptr, OPTION_ORIGIN }, TAKES_FABRIC },
+	{ { "verbose", no_argument, nullptr, 'v' }, TAKES_VERBOSE },
+	{ { "all", no_argument, nullptr, OPTION_ALL }, TAKES_ALL },
+	{ { "follow", no_argument, nullptr, OPTION_FOLLOW }, TAKES_FOLLOW },
+	{ { "since", required_argument, nullptr, OPTION_SINCE }, TAKES_TIMES },
+	{ { "until", required_argument, nullptr, OPTION_UNTIL }, TAKES_TIMES },
+	{ { "class", required_argument, nullptr, OPTION_CLASS }, TAKES_MAD_FILTERS },
+	{ { "attribute", required_argument, nullptr, OPTION_ATTRIBUTE }, TAKES_MAD_FILTERS },
+	{ { "node", required_argument, nullptr, OPTION_NODE }, TAKES_MAD_FILTERS },
+	{ { "outcome", required_argument, nullptr, OPTION_OUTCOME }, TAKES_MAD_FILTERS },
+	{ { "tid", required_argument, nullptr, OPTION_TID }, TAKES_MAD_FILTERS },
+	{ { "level", required_argument, nullptr, OPTION_LEVEL }, TAKES_LEVELS },
 };
 
 /* Decimal, or hex after 0x. A leading zero does not mean octal. */
@@ -183,7 +183,7 @@ static void list_options(struct option *next, unsigned takes, const struct own_o
 			*next++ = known->option;
 	for (int i = 0; own && own[i].name && i < OWN_OPTIONS_MAX; i++)
 		*next++ = (struct option){ own[i].name,
-					   own[i].value ? required_argument : no_argument, NULL,
+					   own[i].value ? required_argument : no_argument, nullptr,
 					   OPTION_OWN + i };
 }
 
@@ -195,10 +195,10 @@ void reading_parse(struct reading *reading, const struct command *command, unsig
 			      takes & TAKES_FORCE   ? ":hf" :
 			      takes & TAKES_LIVE    ? ":hp:" :
 						      ":h";
-	struct option options[ARRAY_SIZE(known_options) + OWN_OPTIONS_MAX + 1] = { 0 };
+	struct option options[ARRAY_SIZE(known_options) + OWN_OPTIONS_MAX + 1] = {};
 	int index = 0;
 
-	*reading = (struct reading){ 0 };
+	*reading = (struct reading){};
 	list_options(options, takes, own);
 	for (int code; (code = getopt_long(argc, argv, letters, options, &index)) != -1;) {
 		if (code == 'h')

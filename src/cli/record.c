@@ -52,7 +52,7 @@ static uint64_t parse_size(const struct command *command, const char *text)
 	char *unit;
 	double size = strtod(text, &unit);
 
-	for (const char *prefix = "kKmMgG", *found = *unit ? strchr(prefix, *unit) : NULL;
+	for (const char *prefix = "kKmMgG", *found = *unit ? strchr(prefix, *unit) : nullptr;
 	     found && prefix <= found; prefix += 2) {
 		size *= 1024;
 		unit += prefix + 2 > found;
@@ -112,7 +112,7 @@ static void take_option(const struct command *command, struct record_options *op
 		break;
 	case OPTION_KERNEL_VIA:
 		options->kernel_way = parse_kernel_way(command, optarg);
-		/* fall through */
+		[[fallthrough]];
 	case OPTION_KERNEL:
 		options->kernel = true;
 		break;
@@ -132,26 +132,26 @@ static void take_option(const struct command *command, struct record_options *op
 static int run(const struct command *command, int argc, char **argv)
 {
 	static const struct option known[] = {
-		{ "output", required_argument, NULL, 'o' },
-		{ "force", no_argument, NULL, 'f' },
-		{ "enable", required_argument, NULL, OPTION_ENABLE },
-		{ "compress", required_argument, NULL, OPTION_COMPRESS },
-		{ "keep-keys", no_argument, NULL, OPTION_KEEP_KEYS },
-		{ "keep-text-log", no_argument, NULL, OPTION_KEEP_TEXT_LOG },
-		{ "wait", no_argument, NULL, OPTION_WAIT },
-		{ "pid", required_argument, NULL, 'p' },
-		{ "ring", required_argument, NULL, OPTION_RING },
-		{ "rotate", required_argument, NULL, OPTION_ROTATE },
-		{ "keep", required_argument, NULL, OPTION_KEEP },
-		{ "service", no_argument, NULL, OPTION_SERVICE },
-		{ "kernel", no_argument, NULL, OPTION_KERNEL },
-		{ "kernel-via", required_argument, NULL, OPTION_KERNEL_VIA },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
+		{ "output", required_argument, nullptr, 'o' },
+		{ "force", no_argument, nullptr, 'f' },
+		{ "enable", required_argument, nullptr, OPTION_ENABLE },
+		{ "compress", required_argument, nullptr, OPTION_COMPRESS },
+		{ "keep-keys", no_argument, nullptr, OPTION_KEEP_KEYS },
+		{ "keep-text-log", no_argument, nullptr, OPTION_KEEP_TEXT_LOG },
+		{ "wait", no_argument, nullptr, OPTION_WAIT },
+		{ "pid", required_argument, nullptr, 'p' },
+		{ "ring", required_argument, nullptr, OPTION_RING },
+		{ "rotate", required_argument, nullptr, OPTION_ROTATE },
+		{ "keep", required_argument, nullptr, OPTION_KEEP },
+		{ "service", no_argument, nullptr, OPTION_SERVICE },
+		{ "kernel", no_argument, nullptr, OPTION_KERNEL },
+		{ "kernel-via", required_argument, nullptr, OPTION_KERNEL_VIA },
+		{ "help", no_argument, nullptr, 'h' },
+		{},
 	};
 	struct record_options options = { .compression = COMPRESSION_FAST };
 
-	for (int code; (code = getopt_long(argc, argv, "+:o:fp:h", known, NULL)) != -1;)
+	for (int code; (code = getopt_long(argc, argv, "+:o:fp:h", known, nullptr)) != -1;)
 		take_option(command, &options, code, argv);
 	if (optind < argc ? options.pid : !options.pid && !options.kernel)
 		command_misused(command,

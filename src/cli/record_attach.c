@@ -22,7 +22,7 @@ static int take_over_signals(void)
 	sigaddset(&stopping, SIGINT);
 	sigaddset(&stopping, SIGTERM);
 	sigaddset(&stopping, SIGHUP);
-	sigprocmask(SIG_BLOCK, &stopping, NULL);
+	sigprocmask(SIG_BLOCK, &stopping, nullptr);
 	return signalfd(-1, &stopping, SFD_CLOEXEC);
 }
 
@@ -62,14 +62,14 @@ int run_attached(struct record_options *options)
 	if (!remotes_connect(&remotes, options->pid) ||
 	    !job_start(&job, options, program, remotes.owner))
 		return EXIT_FAILURE;
-	if (!remotes_request(&remotes, CONTROL_ATTACH, job.session_name, NULL, NULL)) {
+	if (!remotes_request(&remotes, CONTROL_ATTACH, job.session_name, nullptr, nullptr)) {
 		job_abandon(&job);
 		return EXIT_FAILURE;
 	}
 	job_relay_kernel(&job);
 	complain("recording process %d to %s; press Ctrl-C to stop", options->pid, options->path);
 	if (wait_for_end(remotes.fds[0], signals))
-		remotes_request(&remotes, CONTROL_DETACH, "", NULL, NULL);
+		remotes_request(&remotes, CONTROL_DETACH, "", nullptr, nullptr);
 	/* We cannot learn whether it crashed, and whoever stops us wants what there is. */
 	session_request_dump(job.session);
 	job_finish(&job, "", "the process reached none of its sites");

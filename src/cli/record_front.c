@@ -104,7 +104,7 @@ static int end_like(int status)
 	signal(WTERMSIG(status), SIG_DFL);
 	sigemptyset(&one);
 	sigaddset(&one, WTERMSIG(status));
-	sigprocmask(SIG_UNBLOCK, &one, NULL);
+	sigprocmask(SIG_UNBLOCK, &one, nullptr);
 	raise(WTERMSIG(status));
 	return 128 + WTERMSIG(status);
 }
@@ -127,7 +127,7 @@ static int take_over_signals(struct inherited_signals *inherited)
 int run_front(struct record_options *options)
 {
 	struct inherited_signals inherited;
-	struct front front = { 0 };
+	struct front front = {};
 	const int signals = take_over_signals(&inherited);
 	int ends[2];
 

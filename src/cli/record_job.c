@@ -14,7 +14,7 @@
 /* The text may come from the traced program. */
 static void warn(const char *text)
 {
-	struct buffer safe = { 0 };
+	struct buffer safe = {};
 
 	add_escaped(&safe, text);
 	complain("%s", buffer_text(&safe));
@@ -51,7 +51,7 @@ static void dump(void *context)
 static void *write_until_stopped(void *writer)
 {
 	writer_run(writer);
-	return NULL;
+	return nullptr;
 }
 
 /* Several chunks must fit into a flight recorder, or into a file, even if they do not compress. */
@@ -132,7 +132,7 @@ static void stop_writer(struct record_job *job)
 	session_close(job->session);
 	job->stop = true;
 	session_interrupt_writer(job->session);
-	pthread_join(job->thread, NULL);
+	pthread_join(job->thread, nullptr);
 }
 
 void job_abandon(struct record_job *job)
@@ -154,7 +154,7 @@ int64_t cpu_time_ns(int who)
 
 static void end_file(struct record_job *job, const char *notes)
 {
-	struct buffer all = { 0 };
+	struct buffer all = {};
 	struct rusage usage;
 
 	getrusage(RUSAGE_SELF, &usage);
@@ -168,7 +168,7 @@ static void summarise(const struct record_job *job, struct writer_totals totals,
 		      const char *if_empty)
 {
 	const struct archive *archive = &job->archive;
-	struct buffer size = { 0 };
+	struct buffer size = {};
 
 	add_size(&size, archive->bytes);
 	if (totals.records || totals.lost)

@@ -16,7 +16,7 @@ struct record_job {
 	bool has_begun; /* the first chunk has been delivered */
 	struct archive archive;
 	struct flight flight;
-	struct kernel_source *kernel; /* or NULL */
+	struct kernel_source *kernel; /* or null */
 };
 
 /* `owner` is the user whose processes will write to the session. False after a complaint. */

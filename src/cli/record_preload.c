@@ -29,7 +29,7 @@ static bool find_preload(char path[PATH_MAX])
 bool add_preload(void)
 {
 	const char *before = getenv("LD_PRELOAD");
-	struct buffer value = { 0 };
+	struct buffer value = {};
 	char path[PATH_MAX];
 
 	if (!find_preload(path))

@@ -29,7 +29,7 @@ static int catch_stop_signals(void)
 	sigset_t signals;
 
 	sigfillset(&signals);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
+	sigprocmask(SIG_BLOCK, &signals, nullptr);
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
@@ -97,7 +97,7 @@ static bool start_recorder(struct record_options *options, char name[SESSION_NAM
 	}
 	close(ends[1]);
 	if (middle > 0)
-		waitpid(middle, NULL, 0);
+		waitpid(middle, nullptr, 0);
 
 	const bool has_started =
 		poll(&(struct pollfd){ .fd = ends[0], .events = POLLIN }, 1, START_MS) > 0 &&

@@ -17,7 +17,7 @@
 
 /* How long the command's descendants get to end, before we go on without the front or without them.
  */
-#define GRACE_NS (2 * NS_PER_S)
+constexpr int64_t GRACE_NS = 2 * NS_PER_S;
 #define NEVER INT64_MAX
 
 struct recorder {
@@ -51,8 +51,8 @@ static int start_command(struct recorder *recorder, const struct inherited_signa
 		/* From here, so that the front knows the command even if the recorder dies at once.
 		 */
 		tell_front(recorder, NEWS_STARTED, getpid());
-		sigaction(SIGCHLD, &signals->on_child, NULL);
-		sigprocmask(SIG_SETMASK, &signals->mask, NULL);
+		sigaction(SIGCHLD, &signals->on_child, nullptr);
+		sigprocmask(SIG_SETMASK, &signals->mask, nullptr);
 		execvp(recorder->options->command[0], recorder->options->command);
 		error = errno;
 		_exit(write(ends[1], &error, sizeof(error)) < 0 ? EXIT_FAILURE :
@@ -124,7 +124,8 @@ static void wait_for_descendants(struct recorder *recorder)
 		if (now >= recorder->detach_at)
 			detach(recorder);
 
-		const int signal = sigtimedwait(&awaited, NULL, next == NEVER ? NULL : &limit);
+		const int signal =
+			sigtimedwait(&awaited, nullptr, next == NEVER ? nullptr : &limit);
 
 		if (recorder->ended && (signal == SIGINT || signal == SIGTERM)) {
 			recorder->give_up_at =

@@ -44,7 +44,7 @@ static bool is_listening(const char *line)
 static void find_sockets(struct remotes *remotes)
 {
 	FILE *sockets = fopen("/proc/net/unix", "re");
-	struct buffer names = { 0 };
+	struct buffer names = {};
 	char line[512], prefix[64];
 
 	snprintf(prefix, sizeof(prefix), " @" CONTROL_NAME "%d/", remotes->pid);
@@ -72,7 +72,7 @@ static uid_t owner_of(pid_t pid)
 
 	while (status && fgets(line, sizeof(line), status))
 		if (!strncmp(line, "Uid:", 4))
-			owner = (uid_t)strtoul(line + 4, NULL, 10);
+			owner = (uid_t)strtoul(line + 4, nullptr, 10);
 	if (status)
 		fclose(status);
 	return owner;
@@ -99,7 +99,7 @@ void remotes_close(struct remotes *remotes)
 		close(remotes->fds[--remotes->count]);
 }
 
-/* Returns NULL, or what went wrong. */
+/* Returns null, or what went wrong. */
 static const char *take_reply(int fd, remote_site_sink *sink, void *context)
 {
 	static char packet[DEFINITION_MAX];
@@ -115,10 +115,11 @@ static const char *take_reply(int fd, remote_site_sink *sink, void *context)
 			return size ? "it does not answer; is it stopped?" : "it has ended";
 		packet[size] = '\0';
 		if (packet[0] != CONTROL_SITE)
-			return packet[0] == CONTROL_DONE ? NULL : packet + 1;
+			return packet[0] == CONTROL_DONE ? nullptr : packet + 1;
 
-		struct definition *site =
-			sink && size > 2 ? definition_decode(packet + 2, (size_t)size - 2) : NULL;
+		struct definition *site = sink && size > 2 ?
+						  definition_decode(packet + 2, (size_t)size - 2) :
+						  nullptr;
 
 		if (site)
 			sink(context, site, packet[1] == '1');
@@ -130,14 +131,14 @@ bool remotes_request(const struct remotes *remotes, const char *verb, const char
 {
 	char request[CONTROL_PACKET_MAX];
 	const int size = snprintf(request, sizeof(request), "%s %s", verb, argument);
-	const char *problem = NULL;
+	const char *problem = nullptr;
 
 	for (size_t i = 0; i < remotes->count && !problem; i++) {
 		send(remotes->fds[i], request, (size_t)size, MSG_NOSIGNAL);
 		problem = take_reply(remotes->fds[i], sink, context);
 	}
 	if (problem) {
-		struct buffer safe = { 0 };
+		struct buffer safe = {};
 
 		add_escaped(&safe, problem);
 		complain("process %d: %s", remotes->pid, buffer_text(&safe));

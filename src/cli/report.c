@@ -11,7 +11,7 @@
 static bool write_page(int fd, const char *path, const struct diagnosis *diagnosis,
 		       const struct inputs *inputs)
 {
-	struct buffer page = { 0 };
+	struct buffer page = {};
 	add_report_html(&page, diagnosis, inputs);
 	if (page.failed)
 		fail_out_of_memory();
@@ -28,13 +28,12 @@ static int run(const struct command *command, int argc, char **argv)
 {
 	struct reading reading;
 	struct diagnosis diagnosis;
-	const char *page = NULL;
+	const char *page = nullptr;
 
 	reading_parse(&reading, command,
 		      TAKES_JSON | TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_FABRIC | TAKES_ALL |
 			      TAKES_FORCE,
-		      (struct own_option[]){ { .name = "html", .value = &page }, { 0 } }, argc,
-		      argv);
+		      (struct own_option[]){ { .name = "html", .value = &page }, {} }, argc, argv);
 
 	const bool prints_page = page && !strcmp(page, "-"), saves_page = page && !prints_page;
 

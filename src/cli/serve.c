@@ -73,12 +73,10 @@ static const char *metrics(struct server *server)
 }
 
 static enum MHD_Result answer(void *context, struct MHD_Connection *connection, const char *url,
-			      const char *method, const char *version, const char *upload,
-			      size_t *upload_size, void **state)
+			      const char *method, const char *, const char *, size_t *, void **)
 {
 	struct server *server = context;
 
-	(void)version, (void)upload, (void)upload_size, (void)state;
 	if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
 		return respond(connection, MHD_HTTP_METHOD_NOT_ALLOWED, PLAIN_TEXT, "Use GET.\n");
 	if (strcmp(url, "/metrics") != 0)
@@ -109,13 +107,13 @@ static struct addrinfo *resolve(const struct command *command, const char *text)
 	char *host = must_copy(!colon	     ? SERVE_ADDRESS :
 			       colon == text ? "0.0.0.0" :
 					       text + has_brackets);
-	struct addrinfo *found = NULL;
+	struct addrinfo *found = nullptr;
 
 	if (colon && colon > text)
 		host[colon - text - 2 * has_brackets] = '\0';
 
-	const bool is_port =
-		*port && !port[strspn(port, "0123456789")] && strtoul(port, NULL, 10) <= UINT16_MAX;
+	const bool is_port = *port && !port[strspn(port, "0123456789")] &&
+			     strtoul(port, nullptr, 10) <= UINT16_MAX;
 	const int error = is_port ? getaddrinfo(host, port, &hints, &found) : 0;
 
 	free(host);
@@ -138,7 +136,7 @@ static int listen_at(const struct addrinfo *address)
 
 static void announce(int fd)
 {
-	struct sockaddr_storage address = { 0 };
+	struct sockaddr_storage address = {};
 	socklen_t size = sizeof(address);
 	char host[NI_MAXHOST], port[NI_MAXSERV];
 
@@ -170,7 +168,7 @@ static bool serve(struct server *server, int fd)
 	    !can_all_grow(watch))
 		return false;
 	/* No thread of its own: requests are answered between batches of the input. */
-	server->daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, server,
+	server->daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, nullptr, nullptr, answer, server,
 					  MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_CONNECTION_LIMIT,
 					  CONNECTIONS_MAX, MHD_OPTION_CONNECTION_TIMEOUT,
 					  IDLE_SECONDS_MAX, MHD_OPTION_END);
@@ -189,11 +187,11 @@ static bool serve(struct server *server, int fd)
 
 int run_serve(const struct command *command, int argc, char **argv)
 {
-	struct server server = { 0 };
+	struct server server = {};
 	const char *place = SERVE_ADDRESS ":" SERVE_PORT;
 
 	watch_parse(&server.watch, command, 0,
-		    (struct own_option[]){ { .name = "listen", .value = &place }, { 0 } },
+		    (struct own_option[]){ { .name = "listen", .value = &place }, {} },
 		    SERVE_WINDOW, argc, argv);
 
 	struct addrinfo *address = resolve(command, place);

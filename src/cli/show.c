@@ -27,7 +27,7 @@ static void add_explanations(struct show *show, struct exchange *exchange)
 		if (show->reading.json) {
 			/* The writer looks back for whether a comma is due. */
 			if (out->size >= SINK_FLUSH_SIZE) {
-				json_key(out, NULL);
+				json_key(out, nullptr);
 				sink_flush(out);
 			}
 			add_explanation_json(out, &explanation);
@@ -85,9 +85,9 @@ static bool finish_policy(struct show *show)
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct show show = { 0 };
+	struct show show = {};
 	struct reading *reading = &show.reading;
-	const struct own_option own[] = { POLICY_OPTIONS(show.files), { 0 } };
+	const struct own_option own[] = { POLICY_OPTIONS(show.files), {} };
 
 	reading_parse(reading, command,
 		      TAKES_JSON | TAKES_TIMES | TAKES_MAD_FILTERS | TAKES_FABRIC | TAKES_VERBOSE |

@@ -78,7 +78,7 @@ static void refresh_figures(struct top *top)
 	if (!top->watch.recorder.path)
 		read_last_complaint(&top->message);
 	free(top->briefs);
-	top->briefs = NULL;
+	top->briefs = nullptr;
 	top_draw(top);
 }
 
@@ -110,7 +110,7 @@ static bool show(struct top *top)
 	unsetenv("LINES");
 	unsetenv("COLUMNS");
 
-	SCREEN *screen = newterm(NULL, stdout, stdin);
+	SCREEN *screen = newterm(nullptr, stdout, stdin);
 
 	if (!screen) {
 		complain("the terminal type '%s' is not known", getenv("TERM") ?: "");
@@ -144,7 +144,7 @@ int run_top(const struct command *command, int argc, char **argv)
 				       [VIEW_ATTRIBUTES].order.column = COLUMN_TIMEOUTS,
 				       [VIEW_CLIENTS].order.column = COLUMN_RATE } };
 
-	watch_parse(&top.watch, command, TAKES_MAD_FILTERS, NULL, TOP_WINDOW, argc, argv);
+	watch_parse(&top.watch, command, TAKES_MAD_FILTERS, nullptr, TOP_WINDOW, argc, argv);
 	if (!all_exist(&top.watch.reading))
 		return EXIT_FAILURE;
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {

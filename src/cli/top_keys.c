@@ -102,7 +102,7 @@ static void open_row(struct top *top)
 		return;
 	top->opened = top->table.rows[cursor].group->node;
 	free(top->briefs);
-	top->briefs = NULL;
+	top->briefs = nullptr;
 	cover(top, VIEW_TRANSACTIONS);
 }
 

@@ -68,7 +68,7 @@ static int put(int y, int x, int end, attr_t style, const char *text)
 	attrset(style);
 	for (size_t left = strcspn(text, "\n"), size; left; left -= size, text += size) {
 		wchar_t character;
-		mbstate_t state = { 0 };
+		mbstate_t state = {};
 
 		size = mbrtowc(&character, text, left, &state);
 
@@ -194,7 +194,7 @@ static void draw_warnings(struct canvas *canvas)
 
 static void draw_brief_finding(struct canvas *canvas, struct finding *finding, int end)
 {
-	struct buffer whole = { 0 }, lines = { 0 };
+	struct buffer whole = {}, lines = {};
 
 	buffer_printf(&whole, "%s: %s", finding_kind_name(finding->kind),
 		      buffer_text(&finding->summary));
@@ -346,7 +346,7 @@ static void draw_table(struct canvas *canvas)
 					       "Nothing in the window.");
 }
 
-/* Lines that scroll. `stands_out` may be NULL. */
+/* Lines that scroll. `stands_out` may be null. */
 static void draw_lines(struct canvas *canvas, const char *text, bool (*stands_out)(const char *))
 {
 	struct top *top = canvas->top;
@@ -371,7 +371,7 @@ static bool is_heading(const char *line)
 static void draw_findings(struct canvas *canvas)
 {
 	const struct diagnosis *diagnosis = canvas->top->watch.diagnosis;
-	struct buffer lines = { 0 };
+	struct buffer lines = {};
 
 	canvas->y++;
 	if (!diagnosis->findings.count)
@@ -466,7 +466,7 @@ void top_draw(struct top *top)
 	else if (top->view == VIEW_TRANSACTIONS)
 		draw_transactions(&canvas);
 	else
-		draw_lines(&canvas, help, NULL);
+		draw_lines(&canvas, help, nullptr);
 	draw_footer(&canvas);
 	refresh();
 	buffer_free(&canvas.text);

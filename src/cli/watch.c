@@ -17,10 +17,10 @@ enum {
 	MAPPED_BLOCK_SIZE = 128 << 10,
 };
 
-#define ATTENTION_NS (50 * NS_PER_MS)
+constexpr int64_t ATTENTION_NS = 50 * NS_PER_MS;
 #define UPDATE_NS NS_PER_S
 #define WINDOW_LEAST_NS NS_PER_S
-#define WINDOW_MOST_NS (24 * 3600 * NS_PER_S)
+constexpr int64_t WINDOW_MOST_NS = 24 * 3600 * NS_PER_S;
 
 static volatile sig_atomic_t is_signalled;
 
@@ -155,7 +155,7 @@ bool watch_open(struct watch *watch, struct watcher watcher)
 		return false;
 	if (!inputs_watch(&reading->inputs, is_live ? &watch->recorder.path : reading->paths,
 			  is_live ? 1 : reading->path_count, pause_reading, watch)) {
-		reading->inputs = (struct inputs){ 0 };
+		reading->inputs = (struct inputs){};
 		return false;
 	}
 	/* No view shows a key, and masking takes time. */

@@ -11,7 +11,7 @@
 static int hand_over(int argc, char **argv)
 {
 	char self[PATH_MAX];
-	struct buffer path = { 0 };
+	struct buffer path = {};
 
 	if (!realpath("/proc/self/exe", self)) {
 		complain("/proc/self/exe: %s", strerror(errno));
@@ -31,14 +31,12 @@ static int hand_over(int argc, char **argv)
 	return EXIT_FAILURE;
 }
 
-int run_top(const struct command *command, int argc, char **argv)
+int run_top(const struct command *, int argc, char **argv)
 {
-	(void)command;
 	return hand_over(argc, argv);
 }
 
-int run_serve(const struct command *command, int argc, char **argv)
+int run_serve(const struct command *, int argc, char **argv)
 {
-	(void)command;
 	return hand_over(argc, argv);
 }

@@ -20,7 +20,7 @@ enum {
 	FILES_KEPT = 4
 };
 
-static _Noreturn void become_recorder(char *path, int pid, pid_t parent)
+[[noreturn]] static void become_recorder(char *path, int pid, pid_t parent)
 {
 	char number[16], keep[16];
 	char *arguments[] = { program_invocation_name,
@@ -32,9 +32,9 @@ static _Noreturn void become_recorder(char *path, int pid, pid_t parent)
 			      "-o",
 			      path,
 			      pid ? "--enable=mad" : "--kernel",
-			      pid ? "-p" : NULL,
+			      pid ? "-p" : nullptr,
 			      number,
-			      NULL };
+			      nullptr };
 
 	snprintf(keep, sizeof(keep), "%d", FILES_KEPT);
 	snprintf(number, sizeof(number), "%d", pid);

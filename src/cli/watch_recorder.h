@@ -6,7 +6,6 @@
 #ifndef CLI_WATCH_RECORDER_H
 #define CLI_WATCH_RECORDER_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 struct watch_recorder {

@@ -18,7 +18,7 @@ static struct site *site_of(struct audit *audit, struct place *place, const stru
 
 	if (!site->place.file) {
 		site->place = *place;
-		*place = (struct place){ 0 };
+		*place = (struct place){};
 		*APPEND(audit->sites, audit->site_count) = site;
 	}
 	site->has_no_opposite |= hint->has_no_opposite;
@@ -34,7 +34,7 @@ static void load_unit(struct audit *audit, const char *record)
 	audited->record = must_copy(record);
 	audited->command = words_load(command);
 	audited->folder = audited->command.items[--audited->command.count];
-	audited->command.items[audited->command.count] = NULL;
+	audited->command.items[audited->command.count] = nullptr;
 	audited_unit_read(audited);
 	unit_find_hints(unit);
 	buffer_free(&unit->text);

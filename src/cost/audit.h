@@ -23,7 +23,7 @@ struct audited_unit {
 	struct words command;
 	char *folder;
 	struct unit unit;    /* without its text, which is read when it is needed */
-	struct site **sites; /* for each hint; NULL for one that is left alone */
+	struct site **sites; /* for each hint; null for one that is left alone */
 };
 
 struct audit {

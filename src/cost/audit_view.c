@@ -94,7 +94,7 @@ static void add_timing_conclusion(struct buffer *out, const struct timing *timin
 
 static void add_conclusion(struct buffer *out, const struct audit *audit)
 {
-	size_t counts[VERDICTS] = { 0 };
+	size_t counts[VERDICTS] = {};
 	const char *separator = ": ";
 
 	if (!audit->site_count) {
@@ -205,7 +205,7 @@ static void print_timing(const struct timing *timing, enum format format, struct
 
 static void add_site_json(struct buffer *out, const struct audit *audit, const struct site *site)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_string(out, "file", site->place.file);
 	json_unsigned(out, "line", site->place.line);
 	json_unsigned(out, "ordinal", site->place.ordinal);
@@ -216,7 +216,7 @@ static void add_site_json(struct buffer *out, const struct audit *audit, const s
 	json_bool(out, "removal_changes_code", site->changes_code[REMOVED]);
 	json_bool(out, "swap_changes_code", site->changes_code[SWAPPED]);
 	json_bool(out, "has_opposite", !site->has_no_opposite);
-	json_string(out, "macro", *site->place.macro ? site->place.macro : NULL);
+	json_string(out, "macro", *site->place.macro ? site->place.macro : nullptr);
 	json_string(out, "source", site->place.source);
 	json_close(out, '}');
 }
@@ -249,7 +249,7 @@ static void add_timing_json(struct buffer *out, const struct timing *timing)
 
 static void print_json(const struct audit *audit, struct buffer *out)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_open(out, "sites", '[');
 	FOREACH_IN(site, audit->sites, audit->site_count)
 		add_site_json(out, audit, *site);
@@ -266,7 +266,8 @@ static void print_json(const struct audit *audit, struct buffer *out)
 	json_open(out, "method", '{');
 	json_unsigned(out, "compiles", audit->compiles);
 	json_unsigned(out, "compiles_one_by_one", audit->compiles_one_by_one);
-	json_string(out, "basis", audit->timing.rounds ? meter_names[audit->timing.basis] : NULL);
+	json_string(out, "basis",
+		    audit->timing.rounds ? meter_names[audit->timing.basis] : nullptr);
 	json_unsigned(out, "layouts", audit->timing.layouts);
 	json_unsigned(out, "rounds", audit->timing.rounds);
 	json_unsigned(out, "run_ns", (uint64_t)audit->timing.run_time);

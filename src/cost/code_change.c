@@ -92,7 +92,7 @@ static void write_source(const struct batch *batch, const char *path)
 {
 	struct audited_unit *audited = batch->subject->audited;
 	struct edit *edits = must_allocate(audited->unit.count, sizeof(*edits));
-	struct buffer text = { 0 };
+	struct buffer text = {};
 
 	for (size_t i = 0; i < audited->unit.count; i++)
 		FOREACH_IN(trial, batch->trials, batch->count)
@@ -112,7 +112,7 @@ static pid_t start_compile(void *context, size_t index)
 	const struct audited_unit *audited = comparer->running[index].subject->audited;
 	char *source = file_of(comparer, index, "i"), *object = file_of(comparer, index, "o");
 	char *log = file_of(comparer, index, "log");
-	struct words command = { 0 };
+	struct words command = {};
 
 	write_source(&comparer->running[index], source);
 	words_add_all(&command, audited->command.items);
@@ -160,8 +160,9 @@ static void take_baseline(struct subject *subject, const char *object)
 	bool *found = fingerprint_locate(&subject->baseline, object, &audited->unit);
 
 	for (size_t i = 0; i < audited->unit.count; i++) {
-		bool *footprint =
-			audited->sites[i] ? trial_of(subject, audited->sites[i])->footprint : NULL;
+		bool *footprint = audited->sites[i] ?
+					  trial_of(subject, audited->sites[i])->footprint :
+					  nullptr;
 
 		for (size_t family = 0; footprint && family < subject->families; family++)
 			footprint[family] |= found[i * subject->families + family];
@@ -223,7 +224,7 @@ static void judge(const struct batch *batch, struct trial *trial, const struct f
 
 static void plan_halves(struct comparer *comparer, const struct batch *batch)
 {
-	struct batch *half = NULL;
+	struct batch *half = nullptr;
 
 	for (size_t i = 0; i < batch->count; i++) {
 		if (!i || i == batch->count / 2)
@@ -286,7 +287,7 @@ static bool run_planned(struct comparer *comparer)
 					   comparer };
 
 		comparer->running = comparer->planned;
-		comparer->planned = NULL;
+		comparer->planned = nullptr;
 		comparer->planned_count = 0;
 		process_run_jobs(&jobs, comparer->jobs);
 		free(comparer->running);
@@ -365,7 +366,7 @@ static void plan_singles(struct comparer *comparer, struct subject *subject, boo
 static void plan_confirmation(struct comparer *comparer, struct subject *subject)
 {
 	for (int turn = 0; turn < 2; turn++) {
-		struct batch *batch = NULL;
+		struct batch *batch = nullptr;
 
 		FOREACH_IN(trial, subject->trials, subject->count) {
 			const bool is_second =

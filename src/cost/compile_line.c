@@ -27,7 +27,7 @@ static void add_expanded(struct words *words, const char *word, int depth);
 
 static void add_response(struct words *words, const char *at, int depth)
 {
-	struct buffer word = { 0 };
+	struct buffer word = {};
 
 	while (*(at += strspn(at, " \t\r\n\f\v"))) {
 		word.size = 0;
@@ -46,7 +46,7 @@ static void add_response(struct words *words, const char *at, int depth)
 
 static void add_expanded(struct words *words, const char *word, int depth)
 {
-	struct buffer response = { 0 };
+	struct buffer response = {};
 
 	if (*word == '@' && depth < RESPONSE_DEPTH_MAX && read_file(word + 1, &response))
 		add_response(words, response.data, depth);
@@ -83,8 +83,8 @@ static const char *take_value(char ***word)
 
 struct compile_line compile_line_parse(char *const *argv)
 {
-	struct compile_line line = { 0 };
-	const char *language = NULL;
+	struct compile_line line = {};
+	const char *language = nullptr;
 
 	while (*argv)
 		add_expanded(&line.words, *argv++, 0);
@@ -100,10 +100,10 @@ struct compile_line compile_line_parse(char *const *argv)
 			line.output = take_value(&word);
 		} else if (starts_with(*word, "-x")) {
 			language = take_value(&word);
-			language = strcmp(language, "none") != 0 ? language : NULL;
+			language = strcmp(language, "none") != 0 ? language : nullptr;
 		} else {
 			*APPEND(line.arguments, line.count) = (struct argument){
-				*word, role, role & (ROLE_SOURCE | ROLE_INPUT) ? language : NULL
+				*word, role, role & (ROLE_SOURCE | ROLE_INPUT) ? language : nullptr
 			};
 			if (word[1] &&
 			    is(*word, FLAGS_WITH_VALUE DEPENDENCY_WITH_VALUE LINKER_WITH_VALUE))

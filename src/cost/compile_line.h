@@ -16,7 +16,7 @@ enum role {
 struct argument {
 	const char *text;
 	enum role role;
-	const char *language; /* what -x said of a file, or NULL */
+	const char *language; /* what -x said of a file, or null */
 };
 
 enum stage {
@@ -32,7 +32,7 @@ struct compile_line {
 	struct argument *arguments;
 	size_t count;
 	enum stage stage;
-	const char *output; /* or NULL */
+	const char *output; /* or null */
 };
 
 struct compile_line compile_line_parse(char *const *argv);

@@ -22,7 +22,7 @@ struct pair {
 
 struct comparison {
 	struct program programs[2];
-	const char *function; /* NULL for all */
+	const char *function; /* null for all */
 	bool is_summary;
 	enum format format;
 	struct table pairs;
@@ -52,7 +52,7 @@ static int compare_routines(const void *first, const void *second)
 static void add_side(struct comparison *comparison, size_t side, const char *path)
 {
 	struct program *program = &comparison->programs[side];
-	struct buffer name = { 0 };
+	struct buffer name = {};
 
 	program_open(program, path);
 	if (!program->count)
@@ -177,12 +177,12 @@ static void add_sizes_json(struct buffer *out, const char *key, const struct siz
 
 static void print_json(const struct comparison *comparison, struct buffer *out)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	add_sizes_json(out, "a", &comparison->totals[0]);
 	add_sizes_json(out, "b", &comparison->totals[1]);
 	json_open(out, "functions", '[');
 	TABLE_FOREACH(struct pair, pair, &comparison->pairs) {
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		json_string(out, "name", pair->name);
 		json_string(out, "status", status_of(pair, true));
 		add_sizes_json(out, "a", &pair->sizes[0]);
@@ -196,7 +196,7 @@ static void print_json(const struct comparison *comparison, struct buffer *out)
 
 static void print(const struct comparison *comparison)
 {
-	struct buffer out = { 0 };
+	struct buffer out = {};
 
 	if (comparison->format == FORMAT_JSON) {
 		print_json(comparison, &out);
@@ -213,7 +213,7 @@ static void print(const struct comparison *comparison)
 
 static int run(const struct command *self, int argc, char **argv)
 {
-	static const struct option options[] = { { "summary", no_argument, NULL, OPTION_OWN },
+	static const struct option options[] = { { "summary", no_argument, nullptr, OPTION_OWN },
 						 COMMON_OPTIONS };
 	static struct comparison comparison;
 

@@ -173,10 +173,10 @@ static uint64_t behind_stub(const struct program *program, uint64_t address)
 	return slot ?: address;
 }
 
-/* Where Capstone's text has the number, with its sign and marks; NULL if it leaves a zero out. */
+/* Where Capstone's text has the number, with its sign and marks; null if it leaves a zero out. */
 static const char *find_number(const char *text, int64_t value, size_t *size)
 {
-	const char *found = NULL;
+	const char *found = nullptr;
 
 	for (const char *at = text; *at; at++) {
 		const char *digits = at + (*at == '#' || *at == '$');
@@ -229,7 +229,7 @@ static void read_instruction(struct reader *reader, const struct routine *routin
 				      end - relocation->address :
 				      0;
 	struct operand operand = read_operand(reader);
-	struct buffer name = { 0 };
+	struct buffer name = {};
 
 	if (relocation)
 		operand.address = relocation->symbol.address + relocation->addend + bias;
@@ -251,7 +251,7 @@ static void read_instruction(struct reader *reader, const struct routine *routin
 		.address = raw->address,
 		.reference = operand.is_code ? 0 : operand.address,
 		.text = text_with(raw, &operand,
-				  relocation || operand.is_present ? buffer_text(&name) : NULL),
+				  relocation || operand.is_present ? buffer_text(&name) : nullptr),
 		.target = is_local ? (size_t)operand.address : NO_TARGET,
 		.size = (uint8_t)raw->size,
 		.flow = operand.flow == FLOW_JUMP && !is_local ? FLOW_END : operand.flow,
@@ -343,7 +343,7 @@ void routine_forget(struct routine *routine)
 	FOREACH_IN(each, routine->instructions, routine->count)
 		free(each->text);
 	free(routine->instructions);
-	routine->instructions = NULL;
+	routine->instructions = nullptr;
 	routine->count = 0;
 }
 
@@ -365,7 +365,7 @@ static bool attach_cold_part(struct program *program, const struct table *names,
 static void list_routines(struct program *program)
 {
 	const struct image *image = &program->image;
-	struct table names = { 0 };
+	struct table names = {};
 
 	FOREACH_IN(function, image->functions, image->function_count) {
 		if (strstr(function->name, ".cold"))

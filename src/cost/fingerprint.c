@@ -24,14 +24,14 @@ static void note_callee(struct family *family, const struct image *image,
 		*APPEND(family->callees, family->callee_count) = family_key(callee->name);
 }
 
-/* `family` is NULL for data. */
+/* `family` is null for data. */
 static uint64_t hash_range(const struct image *image, const struct symbol *range,
 			   struct family *family)
 {
 	const struct section *section = range->section;
 	const struct relocation *last = image->relocations + image->relocation_count;
 	const uint64_t end = range->address + range->size;
-	struct buffer text = { 0 };
+	struct buffer text = {};
 
 	add_stable_name(&text, section->name);
 	add_stable_name(&text, range->name);
@@ -67,7 +67,7 @@ void fingerprint_take(struct fingerprint *print, const char *object)
 
 	if (problem)
 		die("%s: %s", object, problem);
-	*print = (struct fingerprint){ 0 };
+	*print = (struct fingerprint){};
 	FOREACH_IN(function, image.functions, image.function_count) {
 		const size_t count = table_count(&print->families);
 		struct family *family = table_obtain(&print->families, family_key(function->name),
@@ -86,7 +86,7 @@ void fingerprint_take(struct fingerprint *print, const char *object)
 					    .size = section->header.sh_size };
 
 		if (is_own_data(section))
-			print->whole += hash_range(&image, &all, NULL);
+			print->whole += hash_range(&image, &all, nullptr);
 	}
 	image_close(&image);
 }
@@ -116,11 +116,11 @@ static const struct family *family_at(struct locator *locator, GElf_Addr address
 	if (address - locator->start < locator->size)
 		return locator->family;
 
-	const char *name =
-		dwfl_module_addrinfo(locator->module, address, &offset, &symbol, NULL, NULL, NULL);
+	const char *name = dwfl_module_addrinfo(locator->module, address, &offset, &symbol, nullptr,
+						nullptr, nullptr);
 
 	if (!name || offset >= symbol.st_size)
-		return NULL;
+		return nullptr;
 	locator->start = address - offset;
 	locator->size = symbol.st_size;
 	return locator->family = table_find(&locator->print->families, family_key(name), 0);
@@ -133,7 +133,7 @@ static void locate_line(struct locator *locator, Dwfl_Line *line)
 	bool is_end;
 	int number;
 
-	if (!dwfl_lineinfo(line, &address, &number, NULL, NULL, NULL) || !number ||
+	if (!dwfl_lineinfo(line, &address, &number, nullptr, nullptr, nullptr) || !number ||
 	    dwarf_lineendsequence(dwfl_dwarf_line(line, &bias), &is_end) || is_end)
 		return;
 	for (size_t i = 0; i < locator->unit->count; i++) {
@@ -145,11 +145,9 @@ static void locate_line(struct locator *locator, Dwfl_Line *line)
 	}
 }
 
-static int find_no_other_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-			      const char *file, const char *link, GElf_Word sum, char **found)
+static int find_no_other_file(Dwfl_Module *, void **, const char *, Dwarf_Addr, const char *,
+			      const char *, GElf_Word, char **)
 {
-	(void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)sum;
-	(void)found;
 	return -1;
 }
 
@@ -168,8 +166,8 @@ bool *fingerprint_locate(const struct fingerprint *print, const char *object,
 	Dwarf_Addr bias;
 	size_t count;
 
-	dwfl_report_end(session, NULL, NULL);
-	for (Dwarf_Die *die = NULL; (die = dwfl_module_nextcu(locator.module, die, &bias));)
+	dwfl_report_end(session, nullptr, nullptr);
+	for (Dwarf_Die *die = nullptr; (die = dwfl_module_nextcu(locator.module, die, &bias));)
 		if (!dwfl_getsrclines(die, &count))
 			for (size_t i = 0; i < count; i++)
 				locate_line(&locator, dwfl_onesrcline(die, i));

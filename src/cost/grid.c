@@ -82,7 +82,7 @@ static void print_text(const struct grid *grid, size_t columns, struct buffer *o
 void grid_print(struct grid *grid, enum format format, struct buffer *out)
 {
 	struct grid escaped = { .columns = grid->columns };
-	struct buffer text = { 0 };
+	struct buffer text = {};
 
 	FOREACH_IN(cell, grid->cells.items, grid->cells.count) {
 		text.size = 0;

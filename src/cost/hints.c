@@ -26,18 +26,18 @@ enum {
 };
 
 static const struct option options[] = {
-	{ "build", required_argument, NULL, OPTION_BUILD },
-	{ "run", required_argument, NULL, OPTION_RUN },
-	{ "no-timing", no_argument, NULL, OPTION_NO_TIMING },
-	{ "budget", required_argument, NULL, OPTION_BUDGET },
-	{ "reported", no_argument, NULL, OPTION_REPORTED },
-	{ "cpus", required_argument, NULL, OPTION_CPUS },
-	{ "jobs", required_argument, NULL, OPTION_JOBS },
-	{ "only", required_argument, NULL, OPTION_ONLY },
-	{ "system-headers", no_argument, NULL, OPTION_SYSTEM_HEADERS },
-	{ "one-by-one", no_argument, NULL, OPTION_ONE_BY_ONE },
-	{ "keep", no_argument, NULL, OPTION_KEEP },
-	{ "quiet", no_argument, NULL, OPTION_QUIET },
+	{ "build", required_argument, nullptr, OPTION_BUILD },
+	{ "run", required_argument, nullptr, OPTION_RUN },
+	{ "no-timing", no_argument, nullptr, OPTION_NO_TIMING },
+	{ "budget", required_argument, nullptr, OPTION_BUDGET },
+	{ "reported", no_argument, nullptr, OPTION_REPORTED },
+	{ "cpus", required_argument, nullptr, OPTION_CPUS },
+	{ "jobs", required_argument, nullptr, OPTION_JOBS },
+	{ "only", required_argument, nullptr, OPTION_ONLY },
+	{ "system-headers", no_argument, nullptr, OPTION_SYSTEM_HEADERS },
+	{ "one-by-one", no_argument, nullptr, OPTION_ONE_BY_ONE },
+	{ "keep", no_argument, nullptr, OPTION_KEEP },
+	{ "quiet", no_argument, nullptr, OPTION_QUIET },
 	COMMON_OPTIONS,
 };
 
@@ -235,7 +235,7 @@ static int run(const struct command *self, int argc, char **argv)
 {
 	static struct request request;
 	static struct audit audit;
-	struct buffer out = { 0 };
+	struct buffer out = {};
 
 	parse(self, &request, argc, argv);
 	workspace_create(&request.workspace);

@@ -29,14 +29,14 @@ static void read_sections(struct image *image)
 		gelf_getshdr(handle, &section->header);
 		section->name = elf_strptr(image->elf, names, section->header.sh_name) ?: "";
 		if (section->header.sh_type == SHT_SYMTAB_SHNDX)
-			image->large_indexes = elf_getdata(handle, NULL);
+			image->large_indexes = elf_getdata(handle, nullptr);
 		if (!(section->header.sh_flags & SHF_ALLOC))
 			continue;
 
-		const Elf_Data *data = elf_rawdata(handle, NULL);
+		const Elf_Data *data = elf_rawdata(handle, nullptr);
 
 		section->bytes =
-			data && data->d_size == section->header.sh_size ? data->d_buf : NULL;
+			data && data->d_size == section->header.sh_size ? data->d_buf : nullptr;
 		section->address = image->is_object ? next : section->header.sh_addr;
 		next += roundup(section->header.sh_size + 1, SECTION_GAP);
 	}
@@ -51,7 +51,7 @@ static bool read_symbol(const struct image *image, size_t table, size_t index,
 
 	*symbol = (struct symbol){ .name = "", .file = "" };
 	if (table >= image->section_count ||
-	    !gelf_getsymshndx(elf_getdata(handle, NULL), image->large_indexes, (int)index, &raw,
+	    !gelf_getsymshndx(elf_getdata(handle, nullptr), image->large_indexes, (int)index, &raw,
 			      &large_index))
 		return false;
 	symbol->name =
@@ -124,7 +124,7 @@ static void read_relocations(struct image *image, size_t index)
 	const GElf_Shdr *header = &image->sections[index].header;
 	const bool has_target = image->is_object && header->sh_info < image->section_count;
 	const uint64_t base = has_target ? image->sections[header->sh_info].address : 0;
-	Elf_Data *data = elf_getdata(elf_getscn(image->elf, index), NULL);
+	Elf_Data *data = elf_getdata(elf_getscn(image->elf, index), nullptr);
 	GElf_Rela raw;
 	GElf_Rel bare;
 
@@ -177,7 +177,7 @@ static const char *read_header(struct image *image)
 	if (fstat(image->file, &status) || !S_ISREG(status.st_mode))
 		return "it is not a regular file";
 	elf_version(EV_CURRENT);
-	image->elf = elf_begin(image->file, ELF_C_READ_MMAP, NULL);
+	image->elf = elf_begin(image->file, ELF_C_READ_MMAP, nullptr);
 	if (elf_kind(image->elf) == ELF_K_AR)
 		return "it is an archive: take an object out of it with `ar x`";
 	if (!gelf_getehdr(image->elf, &header))
@@ -187,7 +187,7 @@ static const char *read_header(struct image *image)
 	image->machine = header.e_machine;
 	image->is_object = header.e_type == ET_REL;
 	image->is_fixed = header.e_type == ET_EXEC;
-	return NULL;
+	return nullptr;
 }
 
 const char *image_open(struct image *image, const char *path)
@@ -202,7 +202,7 @@ const char *image_open(struct image *image, const char *path)
 	}
 	read_sections(image);
 	read_tables(image);
-	return NULL;
+	return nullptr;
 }
 
 void image_close(struct image *image)
@@ -233,7 +233,7 @@ const struct section *image_section_at(const struct image *image, uint64_t addre
 		if (section->address && !(section->header.sh_flags & SHF_TLS) &&
 		    lies_within(section, address, 1))
 			return section;
-	return NULL;
+	return nullptr;
 }
 
 static int compare_with_symbol(const void *key, const void *item)
@@ -247,7 +247,7 @@ static int compare_with_symbol(const void *key, const void *item)
 static const struct symbol *symbol_at(const struct symbol *symbols, size_t count, uint64_t address)
 {
 	return count ? bsearch(&address, symbols, count, sizeof(*symbols), compare_with_symbol) :
-		       NULL;
+		       nullptr;
 }
 
 const struct symbol *image_function_at(const struct image *image, uint64_t address)
@@ -260,7 +260,7 @@ const uint8_t *image_bytes(const struct image *image, uint64_t address, uint64_t
 	const struct section *section = image_section_at(image, address);
 
 	if (!section || !section->bytes || !lies_within(section, address, size))
-		return NULL;
+		return nullptr;
 	return section->bytes + (address - section->address);
 }
 
@@ -270,7 +270,7 @@ const char *image_string(const struct image *image, uint64_t address)
 	const uint8_t *bytes = image_bytes(image, address, 1);
 
 	if (!bytes || !memchr(bytes, 0, section->address + section->header.sh_size - address))
-		return NULL;
+		return nullptr;
 	return (const char *)bytes;
 }
 
@@ -287,7 +287,7 @@ const struct relocation *image_relocation_in(const struct image *image, uint64_t
 			high = middle;
 	}
 	if (low == image->relocation_count || image->relocations[low].address >= to)
-		return NULL;
+		return nullptr;
 	return &image->relocations[low];
 }
 
@@ -319,8 +319,8 @@ static bool is_text(const char *text)
 static bool describe_constant(const struct image *image, uint64_t address, size_t width,
 			      struct buffer *out)
 {
-	const uint8_t *bytes = width ? image_bytes(image, address, width) : NULL;
-	const char *text = width ? NULL : image_string(image, address);
+	const uint8_t *bytes = width ? image_bytes(image, address, width) : nullptr;
+	const char *text = width ? nullptr : image_string(image, address);
 
 	if (bytes) {
 		buffer_add_text(out, "=0x");
@@ -342,8 +342,8 @@ void image_describe(const struct image *image, uint64_t address, size_t width, s
 		image_function_at(image, address) ?:
 			symbol_at(image->variables, image->variable_count, address);
 	const struct relocation *slot =
-		image->is_object ? NULL : image_relocation_in(image, address, address + 1);
-	const struct section *section = symbol ? NULL : image_section_at(image, address);
+		image->is_object ? nullptr : image_relocation_in(image, address, address + 1);
+	const struct section *section = symbol ? nullptr : image_section_at(image, address);
 
 	if (symbol) {
 		add_place(out, symbol->name, (int64_t)(address - symbol->address));

@@ -10,14 +10,14 @@
 struct section {
 	const char *name;
 	uint64_t address;
-	const uint8_t *bytes; /* NULL if the file has none for it, or it is not loaded */
+	const uint8_t *bytes; /* null if the file has none for it, or it is not loaded */
 	GElf_Shdr header;
 };
 
 struct symbol {
 	const char *name;
 	const char *file;	       /* of a local symbol, and otherwise "" */
-	const struct section *section; /* NULL if it is undefined */
+	const struct section *section; /* null if it is undefined */
 	uint64_t address, size;
 	uint8_t type;
 };
@@ -42,7 +42,7 @@ struct image {
 	size_t section_count, function_count, variable_count, relocation_count;
 };
 
-/* NULL, or what is wrong with the file. */
+/* null, or what is wrong with the file. */
 const char *image_open(struct image *image, const char *path);
 void image_close(struct image *image);
 /* A hash of the code and constants, which stripping does not change. */
@@ -50,9 +50,9 @@ uint64_t image_identity(const struct image *image);
 
 const struct section *image_section_at(const struct image *image, uint64_t address);
 const struct symbol *image_function_at(const struct image *image, uint64_t address);
-/* NULL unless the file has all of them. */
+/* null unless the file has all of them. */
 const uint8_t *image_bytes(const struct image *image, uint64_t address, uint64_t size);
-/* NULL unless a whole string is there. */
+/* null unless a whole string is there. */
 const char *image_string(const struct image *image, uint64_t address);
 /* The first at or after `from`, if it is before `to`. */
 const struct relocation *image_relocation_in(const struct image *image, uint64_t from, uint64_t to);

@@ -29,7 +29,7 @@ double typical_of(double *values, size_t count)
 static struct estimate estimate_of(const double *values, size_t count)
 {
 	const double n = (double)count;
-	struct estimate estimate = { 0 };
+	struct estimate estimate = {};
 
 	for (size_t i = 0; i < count; i++)
 		estimate.mean += log(values[i]) / n;

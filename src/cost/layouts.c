@@ -50,16 +50,17 @@ void shuffle(size_t *items, size_t count, uint64_t seed)
 /* By its contents, because builds move, copy and strip what they link. */
 static struct link *link_of(const struct layouts *layouts, const char *path)
 {
-	struct link *found = NULL;
+	struct link *found = nullptr;
 	struct image image;
 
 	if (image_open(&image, path))
-		return NULL;
+		return nullptr;
 
 	const uint64_t identity = image_identity(&image);
 
 	FOREACH_IN(link, layouts->links, layouts->count)
-		if (!image.is_object && strtoull(link->facts.items[IDENTITY], NULL, 16) == identity)
+		if (!image.is_object &&
+		    strtoull(link->facts.items[IDENTITY], nullptr, 16) == identity)
 			found = found ?: link;
 	image_close(&image);
 	return found;
@@ -109,7 +110,7 @@ static void load_links(struct layouts *layouts, const struct workspace *workspac
 /* One event is enough of each file, so the queue does not overflow. Returns the watches. */
 static int *watch_copies(const struct layouts *layouts, int watcher)
 {
-	int *watches = NULL;
+	int *watches = nullptr;
 	size_t count = 0;
 
 	FOREACH_IN(link, layouts->links, layouts->count)
@@ -172,7 +173,7 @@ static void write_script(const struct link *link, uint64_t seed, const char *pat
 {
 	const size_t count = link->facts.count - FUNCTIONS;
 	size_t *order = must_allocate(count, sizeof(*order));
-	struct buffer script = { 0 };
+	struct buffer script = {};
 
 	shuffle(order, count, seed);
 	buffer_printf(&script, "SECTIONS { .layout : { . += %u;\n",

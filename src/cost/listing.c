@@ -13,7 +13,7 @@ enum {
 };
 
 struct row {
-	const struct instruction *sides[2]; /* either may be NULL */
+	const struct instruction *sides[2]; /* either may be null */
 };
 
 struct alignment {
@@ -211,7 +211,7 @@ void listing_add_json(const struct routine *a, const struct routine *b, struct b
 
 	json_open(out, "listing", '[');
 	for (size_t i = 0; i < alignment.count; i++) {
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		add_side_json(out, "a", a, alignment.rows[i].sides[0]);
 		add_side_json(out, "b", b, alignment.rows[i].sides[1]);
 		json_bool(out, "same", marks[i] == ' ');

@@ -8,7 +8,7 @@ const char tool_name[] = "madtrace-cost";
 int main(int argc, char **argv)
 {
 	static const struct command *const commands[] = { &hints_command, &diff_command,
-							  &sites_command, NULL };
+							  &sites_command, nullptr };
 
 	if (argc > 2 && !strcmp(argv[1], WRAP_OPTION))
 		return wrap_compiler(argv + 2);

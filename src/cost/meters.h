@@ -3,8 +3,6 @@
 #ifndef COST_METERS_H
 #define COST_METERS_H
 
-#include <stdbool.h>
-
 enum meter {
 	METER_ELAPSED,
 	METER_CPU_TIME,

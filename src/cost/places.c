@@ -105,7 +105,7 @@ static char *unescape(const char *at, size_t size)
 		if (*at != '\\') {
 			*to++ = *at;
 		} else if (end - at > 3 && isdigit((uint8_t)at[1])) {
-			*to++ = (char)strtoul((char[]){ at[1], at[2], at[3], 0 }, NULL, 8);
+			*to++ = (char)strtoul((char[]){ at[1], at[2], at[3], 0 }, nullptr, 8);
 			at += 3;
 		} else {
 			at++;
@@ -124,8 +124,8 @@ static struct source *source_of(struct finder *finder, const struct line_marker 
 		return source;
 
 	char *spelled = unescape(marker->file, marker->file_size);
-	char *real = realpath(spelled, NULL);
-	const char *inner = real ? path_within(real, finder->project) : NULL;
+	char *real = realpath(spelled, nullptr);
+	const char *inner = real ? path_within(real, finder->project) : nullptr;
 
 	source->is_in_project = inner;
 	source->name = must_copy(inner ?: real ?: spelled);
@@ -156,7 +156,7 @@ static char *copy_line(const struct source *source, uint32_t line)
 	return text;
 }
 
-/* The mentions that make up the `count` hints that the preprocessor put on `line`, or NULL. */
+/* The mentions that make up the `count` hints that the preprocessor put on `line`, or null. */
 static const struct mention *take_mentions(struct source *source, uint32_t line, size_t count)
 {
 	size_t first = source->used, hints = 0;
@@ -169,7 +169,7 @@ static const struct mention *take_mentions(struct source *source, uint32_t line,
 	while (hints < count && end < source->count && source->mentions[end].statement_line <= line)
 		hints += source->mentions[end++].hints;
 	if (hints != count)
-		return NULL;
+		return nullptr;
 	source->used = end;
 	return &source->mentions[first];
 }
@@ -306,7 +306,7 @@ uint64_t place_key(const struct place *place)
 
 void places_save(const struct place *places, size_t count, const char *path)
 {
-	struct words words = { 0 };
+	struct words words = {};
 
 	FOREACH_IN(place, places, count) {
 		WORDS_ADD(&words, place->file, place->macro, place->source);
@@ -330,8 +330,8 @@ struct place *places_load(size_t count, const char *path)
 		places[i] = (struct place){ .file = must_copy(field[0]),
 					    .macro = must_copy(field[1]),
 					    .source = must_copy(field[2]),
-					    .line = (uint32_t)strtoul(field[3], NULL, 10),
-					    .ordinal = (uint32_t)strtoul(field[4], NULL, 10) };
+					    .line = (uint32_t)strtoul(field[3], nullptr, 10),
+					    .ordinal = (uint32_t)strtoul(field[4], nullptr, 10) };
 	}
 	words_free(&words);
 	return places;

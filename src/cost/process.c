@@ -50,7 +50,7 @@ void process_supervise(void)
 void process_end_all(void)
 {
 	kill_children(SIGKILL);
-	while (wait(NULL) > 0)
+	while (wait(nullptr) > 0)
 		;
 }
 
@@ -150,7 +150,7 @@ void process_run_jobs(const struct jobs *jobs, unsigned at_once)
 
 void process_failed(const char *log, int status, const char *what)
 {
-	struct buffer output = { 0 }, shown = { 0 };
+	struct buffer output = {}, shown = {};
 
 	if (before_printing)
 		before_printing(STDERR_FILENO);

@@ -9,9 +9,9 @@
 
 struct launch {
 	char *const *argv;
-	const char *folder; /* NULL for the current one */
-	const char *input;  /* with a log; NULL for none */
-	const char *log;    /* takes its output; NULL leaves it ours */
+	const char *folder; /* null for the current one */
+	const char *input;  /* with a log; null for none */
+	const char *log;    /* takes its output; null leaves it ours */
 	bool drops_stdout;
 };
 
@@ -34,6 +34,6 @@ pid_t process_start(const struct launch *launch);
 int process_run(const struct launch *launch);
 void process_run_jobs(const struct jobs *jobs, unsigned at_once);
 /* Prints the end of a log, and exits after saying that `what` failed. */
-_Noreturn void process_failed(const char *log, int status, const char *what);
+[[noreturn]] void process_failed(const char *log, int status, const char *what);
 
 #endif

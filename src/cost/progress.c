@@ -2,7 +2,6 @@
 #include "cost/progress.h"
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,9 +16,8 @@ void progress_silence(void)
 	silent = true;
 }
 
-static void clear_line(int fd)
+static void clear_line(int)
 {
-	(void)fd;
 	if (line_is_open)
 		fputs("\r\033[K", stderr);
 	line_is_open = false;
@@ -44,7 +42,7 @@ void progress_step(const char *format, ...)
 {
 	va_list arguments;
 
-	va_start(arguments, format);
+	va_start(arguments);
 	show("", true, format, arguments);
 	va_end(arguments);
 }
@@ -56,7 +54,7 @@ void progress_update(const char *format, ...)
 
 	if (clock_ns(CLOCK_MONOTONIC) - last_shown < (terminal ? NS_PER_S / 4 : 10 * NS_PER_S))
 		return;
-	va_start(arguments, format);
+	va_start(arguments);
 	show("  ", !terminal, format, arguments);
 	va_end(arguments);
 }

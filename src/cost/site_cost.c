@@ -190,7 +190,7 @@ static bool runs_on(const struct walk *walk, size_t index)
 /* Marks what is reached from there with every site off, and adds it to `extent`. */
 static void follow(struct walk *walk, size_t start, enum reach reach, struct extent *extent)
 {
-	size_t *pending = NULL, count = 0;
+	size_t *pending = nullptr, count = 0;
 
 	for (*APPEND(pending, count) = start; count;) {
 		size_t i = pending[--count];
@@ -215,7 +215,7 @@ static void follow_all_off(struct walk *walk)
 {
 	const size_t count = walk->routine->count;
 	bool *is_case = must_allocate(count, sizeof(*is_case));
-	struct extent ignored = { 0 };
+	struct extent ignored = {};
 
 	follow(walk, 0, WHILE_OFF, &ignored);
 	FOREACH_IN(gate, walk->gates, walk->gate_count)

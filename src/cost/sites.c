@@ -45,15 +45,15 @@ static void print_table(const struct site_cost *sites, size_t count, enum format
 
 static void print_json(const struct site_cost *sites, size_t count, struct buffer *out)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_open(out, "sites", '[');
 	FOREACH_IN(site, sites, count) {
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		json_string(out, "file", site->file);
 		json_unsigned(out, "line", site->line);
 		json_string(out, "function", site->function);
-		json_string(out, "event", *site->name ? site->name : NULL);
-		json_string(out, "format", *site->format ? site->format : NULL);
+		json_string(out, "event", *site->name ? site->name : nullptr);
+		json_string(out, "format", *site->format ? site->format : nullptr);
 		json_string(out, "switch", switching_names[site->switching]);
 		json_unsigned(out, "copies", site->copies);
 		json_if_known(out, "hot_bytes", site->knows_hot ? (int64_t)site->hot.bytes : -1);
@@ -85,7 +85,7 @@ static int run(const struct command *self, int argc, char **argv)
 	static const struct option options[] = { COMMON_OPTIONS };
 	static struct program program;
 	enum format format = FORMAT_TEXT;
-	struct buffer out = { 0 };
+	struct buffer out = {};
 	size_t count;
 
 	next_option(self, argc, argv, options, &format);

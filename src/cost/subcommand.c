@@ -15,7 +15,7 @@ int next_option(const struct command *self, int argc, char **argv, const struct 
 		enum format *format)
 {
 	for (;;) {
-		const int code = getopt_long(argc, argv, ":h", options, NULL);
+		const int code = getopt_long(argc, argv, ":h", options, nullptr);
 
 		if (code < 0 || code >= OPTION_OWN)
 			return code;

@@ -22,11 +22,11 @@ enum {
 /* Each table of options ends with these. */
 /* clang-format off */
 #define COMMON_OPTIONS \
-	{ "json", no_argument, NULL, OPTION_JSON }, \
-	{ "markdown", no_argument, NULL, OPTION_MARKDOWN }, \
-	{ "format", required_argument, NULL, OPTION_FORMAT }, \
-	{ "help", no_argument, NULL, 'h' }, \
-	{ 0 }
+	{ "json", no_argument, nullptr, OPTION_JSON }, \
+	{ "markdown", no_argument, nullptr, OPTION_MARKDOWN }, \
+	{ "format", required_argument, nullptr, OPTION_FORMAT }, \
+	{ "help", no_argument, nullptr, 'h' }, \
+	{}
 /* clang-format on */
 
 /* The next of the subcommand's own options, or -1. */

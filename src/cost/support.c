@@ -26,7 +26,7 @@ void die(const char *format, ...)
 {
 	va_list arguments;
 
-	va_start(arguments, format);
+	va_start(arguments);
 	char *text = text_of_list(format, arguments);
 	va_end(arguments);
 	complain("%s", text);
@@ -43,7 +43,7 @@ char *text_of(const char *format, ...)
 {
 	va_list arguments;
 
-	va_start(arguments, format);
+	va_start(arguments);
 	char *text = text_of_list(format, arguments);
 	va_end(arguments);
 	return text;
@@ -60,9 +60,9 @@ bool is_listed(const char *word, size_t size, const char *list)
 const char *path_within(const char *path, const char *folder)
 {
 	if (!starts_with(path, folder))
-		return NULL;
+		return nullptr;
 	path += strlen(folder);
-	return *path == '/' ? path + 1 : *path ? NULL : path;
+	return *path == '/' ? path + 1 : *path ? nullptr : path;
 }
 
 static void words_take(struct words *words, char *word)
@@ -82,7 +82,7 @@ void words_printf(struct words *words, const char *format, ...)
 {
 	va_list arguments;
 
-	va_start(arguments, format);
+	va_start(arguments);
 	words_take(words, text_of_list(format, arguments));
 	va_end(arguments);
 }
@@ -98,7 +98,7 @@ void words_free(struct words *words)
 	FOREACH_IN(word, words->items, words->count)
 		free(*word);
 	free(words->items);
-	*words = (struct words){ 0 };
+	*words = (struct words){};
 }
 
 uint64_t words_hash(const struct words *words)
@@ -112,7 +112,7 @@ uint64_t words_hash(const struct words *words)
 
 void words_save(const struct words *words, const char *path)
 {
-	struct buffer all = { 0 };
+	struct buffer all = {};
 
 	FOREACH_IN(word, words->items, words->count)
 		buffer_add(&all, *word, strlen(*word) + 1);
@@ -122,8 +122,8 @@ void words_save(const struct words *words, const char *path)
 
 struct words words_load(const char *path)
 {
-	struct words words = { 0 };
-	struct buffer all = { 0 };
+	struct words words = {};
+	struct buffer all = {};
 
 	if (!read_file(path, &all))
 		die_of(path);
@@ -135,9 +135,9 @@ struct words words_load(const char *path)
 
 struct words list_folder(const char *folder)
 {
-	struct words paths = { 0 };
+	struct words paths = {};
 	struct dirent **entries;
-	const int count = scandir(folder, &entries, NULL, alphasort);
+	const int count = scandir(folder, &entries, nullptr, alphasort);
 
 	for (int i = 0; i < count; i++) {
 		if (!is_listed(entries[i]->d_name, strlen(entries[i]->d_name), ". .. "))
@@ -179,7 +179,7 @@ bool copy_file(const char *from, const char *to)
 
 	const int target = open(to, O_WRONLY | O_CREAT | O_CLOEXEC, status.st_mode & ACCESSPERMS);
 
-	while ((size = target < 0 ? -1 : sendfile(target, source, NULL, 1024 * MIB)) > 0)
+	while ((size = target < 0 ? -1 : sendfile(target, source, nullptr, 1024 * MIB)) > 0)
 		;
 	if (size < 0 || close(target))
 		die_of(to);

@@ -9,21 +9,21 @@
 
 /* Adds a zeroed element to an array that only this macro has grown, and points to it. */
 #define APPEND(array, count)                                                                       \
-	((array) = must_make_room(array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])
+	((array) = must_make_room(array, count, sizeof(typeof(*(array)))), &(array)[(count)++])
 #define FOREACH_IN(item, array, count)                                                             \
-	for (__typeof__(*(array)) *item = (array); item && item < (array) + (count); item++)
+	for (typeof(*(array)) *item = (array); item && item < (array) + (count); item++)
 
-/* It owns its words, and ends with NULL as exec() wants. */
+/* It owns its words, and ends with null as exec() wants. */
 struct words {
 	char **items;
 	size_t count;
 };
 
-_Noreturn void die(const char *format, ...) PRINTF_LIKE(1, 2);
+[[noreturn]] void die(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Says what errno says. */
-_Noreturn void die_of(const char *subject);
+[[noreturn]] void die_of(const char *subject);
 /* The caller frees it. */
-char *text_of(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] char *text_of(const char *format, ...) PRINTF_LIKE(1, 2);
 
 static inline bool starts_with(const char *text, const char *start)
 {
@@ -32,13 +32,13 @@ static inline bool starts_with(const char *text, const char *start)
 
 /* `list` is words with a space after each. */
 bool is_listed(const char *word, size_t size, const char *list);
-/* What follows the folder's name in the path: "" for the folder itself, NULL for a path outside. */
+/* What follows the folder's name in the path: "" for the folder itself, null for a path outside. */
 const char *path_within(const char *path, const char *folder);
 void words_add(struct words *words, const char *word);
 void words_printf(struct words *words, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Up to a NULL. */
+/* Up to a null. */
 void words_add_all(struct words *words, char *const *more);
-#define WORDS_ADD(words, ...) words_add_all(words, (char *const[]){ __VA_ARGS__, NULL })
+#define WORDS_ADD(words, ...) words_add_all(words, (char *const[]){ __VA_ARGS__, nullptr })
 void words_free(struct words *words);
 uint64_t words_hash(const struct words *words);
 void words_save(const struct words *words, const char *path);

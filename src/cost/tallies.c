@@ -12,7 +12,7 @@ enum {
 
 struct tallies tallies_attach(int segment)
 {
-	void *slots = shmat(segment, NULL, 0);
+	void *slots = shmat(segment, nullptr, 0);
 
 	if (slots == (void *)-1)
 		die_of("shared memory for the counts");
@@ -29,7 +29,7 @@ struct tallies tallies_create(void)
 	const struct tallies tallies = tallies_attach(segment);
 
 	/* Linux lets others attach a removed segment for as long as someone has it. */
-	shmctl(segment, IPC_RMID, NULL);
+	shmctl(segment, IPC_RMID, nullptr);
 	return tallies;
 }
 

@@ -104,7 +104,7 @@ static void link_layouts(struct experiment *experiment, double budget)
 /* The first number on the last line that has any text. */
 static double read_reported_cost(const char *log)
 {
-	struct buffer output = { 0 };
+	struct buffer output = {};
 
 	read_file(log, &output);
 	while (output.size && isspace((uint8_t)output.data[output.size - 1]))
@@ -117,7 +117,7 @@ static double read_reported_cost(const char *log)
 	       !(isdigit((uint8_t)*number) && (number == line || strchr(" \t\n=:", number[-1]))))
 		number++;
 
-	const double cost = strtod(number, NULL);
+	const double cost = strtod(number, nullptr);
 
 	if (!(cost > 0) || !isfinite(cost))
 		die("--reported: the last line that the run printed has no number above zero");

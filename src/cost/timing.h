@@ -37,7 +37,7 @@ struct timing_plan {
 };
 
 struct timing {
-	char *obstacle; /* why nothing was timed, or NULL */
+	char *obstacle; /* why nothing was timed, or null */
 	size_t layouts, rounds;
 	double run_time; /* of the reference, in nanoseconds */
 

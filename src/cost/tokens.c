@@ -17,7 +17,7 @@ static size_t splice_size(const char *at)
 
 static const char *after(const char *at, const char *end, const char *text, size_t size)
 {
-	const char *found = at < end ? memmem(at, (size_t)(end - at), text, size) : NULL;
+	const char *found = at < end ? memmem(at, (size_t)(end - at), text, size) : nullptr;
 
 	return found ? found + size : end;
 }

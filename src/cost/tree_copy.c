@@ -38,7 +38,7 @@ static bool is_configured(const char *path)
 static void copy_link(const struct copier *copier, const char *from, const char *to)
 {
 	char written[PATH_MAX] = "";
-	char *real = realpath(from, NULL);
+	char *real = realpath(from, nullptr);
 
 	if (readlink(from, written, sizeof(written) - 1) < 0)
 		die_of(from);

@@ -73,7 +73,7 @@ static const struct token *find_close(const struct token *open, const struct tok
 			commas[1] = token;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static bool is_condition(const struct token *before, const struct token *after)
@@ -94,7 +94,7 @@ static void read_expected(struct hint *hint, const struct token *token, const st
 	for (; token < end; token++) {
 		is_truth |= token_is(token, "!");
 		if (token->kind == TOKEN_NUMBER)
-			hint->has_no_opposite |= strtoul(token->start, NULL, 0) > 1;
+			hint->has_no_opposite |= strtoul(token->start, nullptr, 0) > 1;
 		else if (token_is(token, "-"))
 			hint->has_no_opposite = true;
 		else if (!token_in(token, "( ) ! true false "))
@@ -108,7 +108,7 @@ static bool is_improbable(const struct token *token)
 	while (token_is(token, "("))
 		token++;
 	return token->kind == TOKEN_NUMBER && token_is(token + 1, ")") &&
-	       strtod(token->start, NULL) < 0.5;
+	       strtod(token->start, nullptr) < 0.5;
 }
 
 static bool holds_statements(const struct token *token, const struct token *end)
@@ -122,14 +122,14 @@ static bool holds_statements(const struct token *token, const struct token *end)
 static void add_hint(struct scanner *scanner, const struct token *name,
 		     const struct line_marker *place)
 {
-	const struct token *first = name, *open = name + 1, *commas[2] = { 0 };
+	const struct token *first = name, *open = name + 1, *commas[2] = {};
 	const bool has_probability = !token_is(name, "__builtin_expect");
 	const char *text = scanner->unit->text.data;
 
 	for (; token_is(first - 1, "(") && token_is(open, ")"); open++)
 		first--;
 
-	const struct token *close = token_is(open, "(") ? find_close(open, commas) : NULL;
+	const struct token *close = token_is(open, "(") ? find_close(open, commas) : nullptr;
 	const struct token *comma = commas[!has_probability];
 
 	/* A type before the name makes it a declaration. */
@@ -268,5 +268,5 @@ void unit_free(struct unit *unit)
 {
 	buffer_free(&unit->text);
 	free(unit->hints);
-	*unit = (struct unit){ 0 };
+	*unit = (struct unit){};
 }

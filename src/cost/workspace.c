@@ -21,17 +21,15 @@ enum {
 static struct workspace *to_remove;
 static bool has_current;
 
-static int unlock_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static int unlock_entry(const char *path, const struct stat *status, int, struct FTW *)
 {
-	(void)type, (void)walk;
 	if (S_ISDIR(status->st_mode))
 		chmod(path, S_IRWXU);
 	return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-	(void)status, (void)type, (void)walk;
 	remove(path);
 	return 0;
 }
@@ -78,8 +76,8 @@ static void hook_compiler(const struct workspace *workspace, const char *variabl
 		given[strspn(given, " \t")] ? given + strspn(given, " \t") : fallback;
 	char *first = text_of("%.*s", (int)strcspn(compiler, " \t"), compiler);
 	char *path = text_of("%s/%s/%s", workspace->path, folder, basename(first));
-	char *self = realpath("/proc/self/exe", NULL);
-	struct buffer script = { 0 };
+	char *self = realpath("/proc/self/exe", nullptr);
+	struct buffer script = {};
 
 	if (!self)
 		die_of("/proc/self/exe");
@@ -123,7 +121,7 @@ void workspace_create(struct workspace *workspace)
 	if (!strcmp(settings->original, "/"))
 		die("run this in the project's folder, which is copied");
 	process_supervise();
-	if (!mkdtemp(pattern) || !(workspace->path = realpath(pattern, NULL)))
+	if (!mkdtemp(pattern) || !(workspace->path = realpath(pattern, nullptr)))
 		die_of(pattern);
 	free(pattern);
 	to_remove = workspace;
@@ -191,12 +189,12 @@ static void add_redirected(struct buffer *out, const char *command, const struct
 static int64_t run_shell(const struct workspace *workspace, const char *step, const char *command,
 			 bool drops_stdout)
 {
-	struct buffer text = { 0 };
+	struct buffer text = {};
 
 	add_redirected(&text, command, &workspace->settings);
 	unlink(workspace->log);
 
-	char *const argv[] = { "/bin/sh", "-c", (char *)buffer_text(&text), NULL };
+	char *const argv[] = { "/bin/sh", "-c", (char *)buffer_text(&text), nullptr };
 	const int64_t start = clock_ns(CLOCK_MONOTONIC);
 	const int status = process_run(&(struct launch){ .argv = argv,
 							 .folder = workspace->settings.copy,

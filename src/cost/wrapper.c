@@ -48,7 +48,7 @@ static int run(struct words *command, const char *log)
 
 static struct words begin_command(const struct wrapper *wrapper, unsigned roles)
 {
-	struct words command = { 0 };
+	struct words command = {};
 
 	words_add_all(&command, wrapper->compiler.items);
 	compile_line_add(&command, &wrapper->line, roles);
@@ -88,7 +88,8 @@ static bool preprocess(const struct wrapper *wrapper, struct compilation *job)
 	argument_add(&command, job->source);
 
 	const bool done = !run(&command, "/dev/null") && read_file(path, &job->unit.text);
-	const char *version = done ? strstr(job->unit.text.data, "\n#define __cplusplus ") : NULL;
+	const char *version =
+		done ? strstr(job->unit.text.data, "\n#define __cplusplus ") : nullptr;
 
 	job->dialect = !version ? DIALECT_C : version[21] == '1' ? DIALECT_CXX98 : DIALECT_CXX;
 	job->is_clang = done && strstr(job->unit.text.data, "\n#define __clang__ ");
@@ -145,8 +146,8 @@ static uint64_t identify(const struct wrapper *wrapper, const struct buffer *tex
 /* All that it takes to compile the unit again. */
 static void record_unit(const struct wrapper *wrapper, const struct compilation *job)
 {
-	struct words paths = { 0 }, command = begin_command(wrapper, ROLE_FLAG);
-	struct buffer text = { 0 };
+	struct words paths = {}, command = begin_command(wrapper, ROLE_FLAG);
+	struct buffer text = {};
 	char *folder = text_of("%s/units/%016llx", wrapper->workspace,
 			       (unsigned long long)identify(wrapper, &job->unit.text));
 
@@ -169,8 +170,8 @@ static void record_unit(const struct wrapper *wrapper, const struct compilation 
 static void rewrite(const struct wrapper *wrapper, const struct compilation *job, const char *path)
 {
 	struct edit *edits = must_allocate(job->unit.count, sizeof(*edits));
-	struct tallies tallies = { 0 };
-	struct buffer text = { 0 };
+	struct tallies tallies = {};
+	struct buffer text = {};
 
 	if (wrapper->settings.variant == COUNTING) {
 		tallies = tallies_attach(wrapper->settings.segment);
@@ -211,7 +212,7 @@ static int compile_rewritten(const struct wrapper *wrapper, struct compilation *
 	rewrite(wrapper, job, path);
 	WORDS_ADD(&command, "-w", language_option(job), path);
 
-	const int status = run(&command, NULL);
+	const int status = run(&command, nullptr);
 
 	unlink(path);
 	free(path);
@@ -225,7 +226,7 @@ static int compile_plainly(const struct wrapper *wrapper, const struct compilati
 	if (job->is_clang)
 		words_add(&command, ALLOW_UNUSED);
 	argument_add(&command, job->source);
-	return run(&command, NULL);
+	return run(&command, nullptr);
 }
 
 static bool writes_more_than_object(const struct compile_line *line)
@@ -299,7 +300,7 @@ static int compile_all(const struct wrapper *wrapper)
 	struct words rest = begin_command(wrapper, ROLE_FLAG | ROLE_DEPENDENCY | ROLE_INPUT);
 
 	words_add(&rest, is_assembly ? "-S" : "-c");
-	return run(&rest, NULL);
+	return run(&rest, nullptr);
 }
 
 /* The command, and beside it: the folder, the output, its identity and its functions. */
@@ -307,8 +308,8 @@ static void record_link(const struct wrapper *wrapper, const struct words *comma
 			const char *output)
 {
 	struct image image;
-	struct words facts = { 0 };
-	char *real = realpath(output, NULL);
+	struct words facts = {};
+	char *real = realpath(output, nullptr);
 
 	if (real && !image_open(&image, real)) {
 		char *path = text_of("%s/links-%s/%s", wrapper->workspace,
@@ -356,7 +357,7 @@ static int add_link_argument(const struct wrapper *wrapper, const struct argumen
 static int link_all(const struct wrapper *wrapper)
 {
 	const char *output = wrapper->line.output ?: "a.out";
-	struct words command = begin_command(wrapper, 0), whole = { 0 };
+	struct words command = begin_command(wrapper, 0), whole = {};
 	int status = 0;
 
 	if (compile_line_count(&wrapper->line, ROLE_SOURCE))
@@ -366,7 +367,7 @@ static int link_all(const struct wrapper *wrapper)
 	if (!status) {
 		words_add_all(&whole, command.items);
 		WORDS_ADD(&whole, "-o", (char *)output);
-		status = run(&whole, NULL);
+		status = run(&whole, nullptr);
 	}
 	if (!status && wrapper->settings.records_links)
 		record_link(wrapper, &command, output);
@@ -412,7 +413,7 @@ static bool has_work(const struct wrapper *wrapper)
 static void load_settings(struct wrapper *wrapper)
 {
 	char *path = text_of("%s/settings", wrapper->workspace);
-	struct buffer contents = { 0 };
+	struct buffer contents = {};
 
 	if (!read_file(path, &contents) || contents.size != sizeof(wrapper->settings))
 		die("%s: the audit that set this compiler has ended", path);

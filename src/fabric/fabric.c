@@ -117,7 +117,7 @@ struct node *fabric_find(const struct fabric *fabric, uint64_t guid)
 	const struct node_entry *found =
 		table_find(&fabric->by_guid, guid, 0) ?: table_find(&fabric->by_port_guid, guid, 0);
 
-	return found && guid ? node_resolve(found->node) : NULL;
+	return found && guid ? node_resolve(found->node) : nullptr;
 }
 
 void fabric_give_name(struct fabric *fabric, uint64_t guid, const char *name, size_t size)
@@ -175,7 +175,7 @@ struct node *fabric_node_of_port(struct fabric *fabric, uint64_t port_guid)
 struct node *fabric_node_of_lid(struct fabric *fabric, uint64_t origin, uint16_t lid)
 {
 	const struct node_entry *ours = table_find(&fabric->by_lid, lid, origin);
-	struct node **node = ours ? NULL : slot(&fabric->by_lid, lid, 0);
+	struct node **node = ours ? nullptr : slot(&fabric->by_lid, lid, 0);
 
 	if (ours)
 		return node_resolve(ours->node);
@@ -189,7 +189,7 @@ struct node *fabric_node_of_lid(struct fabric *fabric, uint64_t origin, uint16_t
 static struct node *add_node_at(struct fabric *fabric, const uint8_t *ports, size_t count)
 {
 	struct node *node = add_node(fabric);
-	struct buffer route = { 0 };
+	struct buffer route = {};
 
 	buffer_add_text(&route, "0,");
 	buffer_add_decimal_list(&route, ports, count);
@@ -223,7 +223,7 @@ static void absorb(struct node *kept, struct node *anonymous)
 	kept->type = kept->type ?: anonymous->type;
 	if (!kept->forwarding) {
 		kept->forwarding = anonymous->forwarding;
-		anonymous->forwarding = NULL;
+		anonymous->forwarding = nullptr;
 	}
 	if (!*node_own_name(kept))
 		node_describe(kept, node_own_name(anonymous), strlen(node_own_name(anonymous)));
@@ -232,7 +232,7 @@ static void absorb(struct node *kept, struct node *anonymous)
 	for (unsigned number = 0; number < anonymous->port_slots; number++) {
 		const struct node_port port = anonymous->ports[number];
 		struct node_port *ours =
-			port.peer ? node_port(node_resolve(kept), (uint8_t)number) : NULL;
+			port.peer ? node_port(node_resolve(kept), (uint8_t)number) : nullptr;
 
 		if (ours && ours->peer) {
 			unify(ours->peer, port.peer);

@@ -6,8 +6,6 @@
 #ifndef FABRIC_FABRIC_H
 #define FABRIC_FABRIC_H
 
-#include <stdbool.h>
-
 #include "base/buffer.h"
 #include "base/table.h"
 
@@ -46,7 +44,7 @@ struct node {
 	bool is_renamed; /* by the user, whose name for it stands */
 	bool is_address; /* all that is known of it is the IP address that is its name */
 	struct node_port *ports;
-	struct forwarding *forwarding; /* or NULL */
+	struct forwarding *forwarding; /* or null */
 	struct node *same_as;
 	char *first_route; /* what an anonymous node is called by */
 	char *description; /* its own, if it is renamed */
@@ -90,7 +88,7 @@ static inline struct node *node_resolve(struct node *node)
 
 static inline struct node *node_peer(const struct node *node, unsigned port)
 {
-	return port < node->port_slots ? node_resolve(node->ports[port].peer) : NULL;
+	return port < node->port_slots ? node_resolve(node->ports[port].peer) : nullptr;
 }
 
 static inline uint8_t node_peer_port(const struct node *node, unsigned port)
@@ -122,7 +120,7 @@ static inline bool node_can_be_named(const struct node *node)
 
 bool fabric_is_all_named(const struct fabric *fabric);
 
-/* By the GUID of a node or a port. NULL if there is none. */
+/* By the GUID of a node or a port. null if there is none. */
 struct node *fabric_find(const struct fabric *fabric, uint64_t guid);
 
 /* Where routes start that come from a file which does not name its own port. */

@@ -21,11 +21,11 @@ void forwarding_set_block(struct forwarding **table, uint32_t block,
 			  const uint8_t ports[FORWARDING_BLOCK_LIDS], size_t *bytes);
 void forwarding_free(struct forwarding *table);
 
-/* Negative if it is not known. The table may be NULL. */
+/* Negative if it is not known. The table may be null. */
 static inline int forwarding_port(const struct forwarding *table, uint16_t lid)
 {
 	const uint8_t *page =
-		table && lid < LID_UNICAST_END ? table->pages[lid / FORWARDING_PAGE_LIDS] : NULL;
+		table && lid < LID_UNICAST_END ? table->pages[lid / FORWARDING_PAGE_LIDS] : nullptr;
 
 	return page ? page[lid % FORWARDING_PAGE_LIDS] - 1 : -1;
 }

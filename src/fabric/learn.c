@@ -27,7 +27,7 @@ static struct node *identify(struct fabric *fabric, struct node *seen, const uin
 	const uint64_t guid = load_be64(info + NODE_INFO_GUID);
 
 	if (!guid)
-		return NULL;
+		return nullptr;
 
 	struct node *node =
 		fabric_identify(fabric, seen, guid, load_be64(info + NODE_INFO_PORT_GUID));
@@ -114,7 +114,7 @@ static void learn_node_records(struct fabric *fabric, uint64_t origin, const uin
 		const ptrdiff_t at = records.first + (ptrdiff_t)(i * records.stride);
 		const bool whole = at >= SA_DATA && (size_t)at + NODE_RECORD_SIZE <= size;
 		struct node *node =
-			whole ? identify(fabric, NULL, reply + at + NODE_RECORD_INFO) : NULL;
+			whole ? identify(fabric, nullptr, reply + at + NODE_RECORD_INFO) : nullptr;
 
 		if (node) {
 			describe(fabric, node, reply + at + NODE_RECORD_DESCRIPTION);
@@ -136,7 +136,7 @@ void fabric_learn(struct fabric *fabric, const struct destination *destination,
 
 	struct node *node = mad_is_smp(reply) && size >= SMP_DATA + SMP_DATA_SIZE ?
 				    destination_node(fabric, destination) :
-				    NULL;
+				    nullptr;
 
 	if (node)
 		learn_from_smp(fabric, destination, node, reply);

@@ -34,7 +34,7 @@ static struct node *add_hop(struct route *route, struct node *from, uint8_t port
 	struct node *to = node_peer(from, port);
 
 	if (!to || route->count == ARRAY_SIZE(route->hops))
-		return NULL;
+		return nullptr;
 	route->hops[route->count++] = (struct hop){ from, to, port };
 	return to;
 }
@@ -48,7 +48,7 @@ static bool forward(struct route *route, struct node *from, uint8_t port, const 
 	while (from && from != to) {
 		const int way_out = forwarding_port(from->forwarding, lid);
 
-		from = way_out < 0 ? NULL : add_hop(route, from, (uint8_t)way_out);
+		from = way_out < 0 ? nullptr : add_hop(route, from, (uint8_t)way_out);
 	}
 	return from;
 }

@@ -20,7 +20,7 @@ struct destination {
 struct destination destination_of_request(uint64_t origin, uint8_t origin_port, uint16_t lid,
 					  const uint8_t *mad, size_t size);
 
-/* NULL if the destination names no one node. */
+/* null if the destination names no one node. */
 struct node *destination_node(struct fabric *fabric, const struct destination *destination);
 
 struct hop {

@@ -71,7 +71,7 @@ void fabric_save(const struct fabric *fabric, struct buffer *out)
 static void load_node(struct fabric *fabric, uint64_t guid, const uint64_t numbers[ITEM_NUMBERS],
 		      const char *name)
 {
-	struct node *node = fabric_identify(fabric, NULL, guid, numbers[0]);
+	struct node *node = fabric_identify(fabric, nullptr, guid, numbers[0]);
 
 	fabric->revision += node->type == NODE_UNKNOWN;
 	node->lid = (uint16_t)numbers[1] ?: node->lid;
@@ -95,7 +95,7 @@ void fabric_load(struct fabric *fabric, struct span bytes)
 		if (bytes.overrun || !guid)
 			return;
 
-		struct node *node = fabric_identify(fabric, NULL, guid,
+		struct node *node = fabric_identify(fabric, nullptr, guid,
 						    item == ITEM_PORT_GUID ? numbers[0] : 0);
 
 		fabric->has_cables |= item == ITEM_CABLE;
@@ -103,7 +103,7 @@ void fabric_load(struct fabric *fabric, struct span bytes)
 			load_node(fabric, guid, numbers, name);
 		else if (item == ITEM_CABLE && numbers[1])
 			fabric_link(node, (uint8_t)numbers[0],
-				    fabric_identify(fabric, NULL, numbers[1], 0),
+				    fabric_identify(fabric, nullptr, numbers[1], 0),
 				    (uint8_t)numbers[2]);
 		else if (item == ITEM_LID)
 			fabric_set_lid(fabric, numbers[1], (uint16_t)numbers[0], node);

@@ -15,7 +15,7 @@
 struct capture {
 	pcap_t *pcap;
 	int link_type;
-	struct pcap_pkthdr *header; /* of a packet that has been read but not observed; or NULL */
+	struct pcap_pkthdr *header; /* of a packet that has been read but not observed; or null */
 	const uint8_t *frame;
 	const struct observer *observer;
 	struct reassembly reassembly;
@@ -32,7 +32,7 @@ static bool read_packet(struct input *input)
 
 	if (result == 1)
 		return true;
-	capture->header = NULL;
+	capture->header = nullptr;
 	if (result == PCAP_ERROR) {
 		flaws_add(&summary->malformed, summary->units + 1);
 		snprintf(summary->problem, sizeof(summary->problem), "packet %" PRIu64 ": %s",
@@ -82,7 +82,7 @@ static const char *open_capture(struct input *input)
 	summary->first_time = summary->last_time =
 		read_packet(input) ? time_of(capture->header) : input->stream->modified * NS_PER_S;
 	summary->utc_offset = local_utc_offset(summary->first_time);
-	return NULL;
+	return nullptr;
 }
 
 /* A LID says who it is, if there is one: a GRH may be there in only one direction. */

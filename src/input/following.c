@@ -31,7 +31,7 @@ bool input_can_grow(const struct input *input)
 bool input_is_growing(const struct input *input)
 {
 	const struct recording_summary *summary =
-		input_can_grow(input) ? recording_summary(input->recording) : NULL;
+		input_can_grow(input) ? recording_summary(input->recording) : nullptr;
 
 	return summary && !summary->error && !summary->finished;
 }
@@ -117,10 +117,10 @@ static void replace(struct inputs *inputs, struct input *input, struct input *ne
 	next->clock_offset = input->clock_offset;
 	if (input->recording && recording_summary(input->recording)->rotated) {
 		next->reader = input->reader;
-		input->reader = NULL;
+		input->reader = nullptr;
 	} else if (input->reader) {
 		/* A recording's reader keeps the observer of its last step. */
-		input->kind->finish(input, NULL);
+		input->kind->finish(input, nullptr);
 	}
 	input_close(input);
 	*input = *next;
@@ -136,7 +136,7 @@ static bool go_on_in_successor(struct inputs *inputs, struct input *input, int p
 	for (int waited = 0; !open_successor(input, &next, path); waited += 10) {
 		if (waited >= patience_ms)
 			return false;
-		poll(NULL, 0, 10);
+		poll(nullptr, 0, 10);
 	}
 	replace(inputs, input, &next, path);
 	return true;
@@ -190,7 +190,7 @@ static void find_beginning(const struct inputs *inputs, const struct input *inpu
 
 static void open_anew(struct inputs *inputs, struct input *input)
 {
-	struct input next = { 0 };
+	struct input next = {};
 	struct stat named;
 	char path[PATH_MAX];
 
@@ -300,7 +300,7 @@ bool inputs_wait(struct inputs *inputs)
 	inputs->before_waiting(inputs->context);
 	FOREACH_INPUT(input, inputs) {
 		const struct recording_summary *summary =
-			input_can_grow(input) ? recording_summary(input->recording) : NULL;
+			input_can_grow(input) ? recording_summary(input->recording) : nullptr;
 
 		growing |= input_is_growing(input);
 		rotated |= summary && summary->rotated &&
@@ -313,6 +313,6 @@ bool inputs_wait(struct inputs *inputs)
 	FOREACH_INPUT(input, inputs)
 		if (input_can_grow(input))
 			recording_follow(input->recording);
-	inputs->current = NULL;
+	inputs->current = nullptr;
 	return growing || rotated;
 }

@@ -47,7 +47,7 @@ static const struct input_kind *find_kind(struct stream *stream)
 
 	stream_peek(stream, MTR_MAGIC_SIZE);
 	if (!head->data)
-		return NULL;
+		return nullptr;
 	if (!memcmp(head->data, MTR_FILE_MAGIC, MIN(head->size, MTR_MAGIC_SIZE)))
 		return &recording_kind;
 	if (is_capture(head))
@@ -64,7 +64,7 @@ static const struct input_kind *find_kind(struct stream *stream)
 		searched = head->size;
 		stream_peek(stream, 2 * searched + SEARCH_STEP);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static const char *why_unknown(const struct stream *stream)
@@ -89,7 +89,7 @@ const char *input_open(struct input *input, const char *path)
 		return problem;
 	input->kind = find_kind(input->stream);
 	problem = input->kind ? input->kind->open(input) : why_unknown(input->stream);
-	return problem ? input->stream->problem ?: problem : NULL;
+	return problem ? input->stream->problem ?: problem : nullptr;
 }
 
 void input_close(struct input *input)
@@ -125,7 +125,7 @@ bool inputs_are_rotations(const struct input *a, const struct input *b)
 int64_t input_start(const struct input *input, int32_t *utc_offset)
 {
 	const struct recording_summary *recorded =
-		input->recording ? recording_summary(input->recording) : NULL;
+		input->recording ? recording_summary(input->recording) : nullptr;
 
 	*utc_offset = recorded ? recorded->utc_offset : input->summary.utc_offset;
 	return (recorded ? recorded->first_time : input->summary.first_time) + input->clock_offset;

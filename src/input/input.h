@@ -48,7 +48,7 @@ struct input {
 struct input_kind {
 	const char *name;
 	const char *unit; /* "packet", "line" or "event" */
-	/* Reads far enough to set `first_time`. Returns NULL, or what is wrong. */
+	/* Reads far enough to set `first_time`. Returns null, or what is wrong. */
 	const char *(*open)(struct input *input);
 	/* Reads on a little. False if there is no more, at least for now. */
 	bool (*step)(struct input *input, const struct observer *observer);
@@ -60,7 +60,7 @@ struct input_kind {
 extern const struct input_kind recording_kind, capture_kind, text_log_kind, trace_dat_kind,
 	trace_text_kind;
 
-/* Of any kind. Returns NULL, or what is wrong. Close it either way. */
+/* Of any kind. Returns null, or what is wrong. Close it either way. */
 const char *input_open(struct input *input, const char *path);
 void input_close(struct input *input);
 

@@ -29,7 +29,7 @@ enum {
 };
 
 /* Long enough for any request to finish. */
-#define EXCHANGE_MAX_NS (120 * NS_PER_S)
+constexpr int64_t EXCHANGE_MAX_NS = 120 * NS_PER_S;
 
 #define FOREACH_INPUT(each, inputs)                                                                \
 	for (struct input *each = (inputs)->files; each < (inputs)->files + (inputs)->count; each++)
@@ -76,7 +76,7 @@ bool inputs_wait(struct inputs *inputs);
 /* Before the first record. */
 void inputs_select(struct inputs *inputs, const struct recording_query *query);
 
-/* For recordings alone. NULL at the end. The record is good until the next call. */
+/* For recordings alone. null at the end. The record is good until the next call. */
 const struct record *inputs_next(struct inputs *inputs);
 
 bool inputs_are_recordings_on_one_clock(const struct inputs *inputs);

@@ -8,7 +8,7 @@
 /* For the event that comes just before a connection request is sent. */
 void remember_connecting(struct task_memory *memory, const struct kernel_event *event);
 
-/* For a MAD that is sent or received. `connecting` may be NULL. */
+/* For a MAD that is sent or received. `connecting` may be null. */
 void complete_connection_mad(struct table *connections, struct kernel_event *event,
 			     const struct task_memory *connecting);
 

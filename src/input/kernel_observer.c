@@ -155,7 +155,7 @@ static void observe_send(struct kernel_observer *kernel, struct kernel_event *ev
 		learn_hz(kernel, memory->timeout_ms, event->timeout);
 	if (mad_class(event->mad) == CLASS_CM)
 		complete_connection_mad(&kernel->connections, event,
-					memory->kind == KERNEL_CONNECT ? memory : NULL);
+					memory->kind == KERNEL_CONNECT ? memory : nullptr);
 	memory->kind = KERNEL_SEND;
 	describe(kernel, event, steps[event->kind], &seen);
 	seen.kind = OBSERVED_SENT;
@@ -177,7 +177,7 @@ static void observe_receive(struct kernel_observer *kernel, struct kernel_event 
 	kernel->has_receives = true;
 	remember(memory, event);
 	if (mad_class(event->mad) == CLASS_CM)
-		complete_connection_mad(&kernel->connections, event, NULL);
+		complete_connection_mad(&kernel->connections, event, nullptr);
 	describe(kernel, event, STEP_ARRIVED, &seen);
 	seen.kind = OBSERVED_RECEIVED;
 	observe_packet(kernel, &seen, &kernel->received);
@@ -246,7 +246,7 @@ static void observe_unregister(struct kernel_observer *kernel, const struct kern
 
 	describe(kernel, event, STEP_UNREGISTERED, &seen);
 	seen.kind = OBSERVED_AGENT_CLOSED;
-	seen.mad = NULL;
+	seen.mad = nullptr;
 	seen.size = 0;
 	seen.kernel.number = event->agent;
 	observer_take(kernel->observer, &seen);

@@ -29,7 +29,7 @@ static void count_piece(struct lines *lines)
 bool lines_next_slowly(struct lines *lines, struct line *line)
 {
 	size_t size = (size_t)(lines->end - lines->at), added;
-	char *newline = NULL;
+	char *newline = nullptr;
 
 	memmove(lines->buffer, lines->at, size);
 	while (!newline && size < LINE_SIZE_MAX &&

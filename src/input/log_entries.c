@@ -340,19 +340,19 @@ struct log_entry *log_entries_next(struct log_entries *entries, uint8_t levels)
 	struct log_prefix prefix;
 	struct line line = entries->ahead;
 
-	entries->ahead.text = NULL;
+	entries->ahead.text = nullptr;
 	for (bool have = line.text; have || lines_next(&entries->lines, &line); have = false) {
 		const enum line_kind kind = classify(line, &prefix);
 
 		if (kind == LINE_CONTINUES || (kind == LINE_OF_OPENSM && !(prefix.level & levels)))
 			continue;
 		if (kind != LINE_BROKEN &&
-		    begin_entry(entries, line, kind == LINE_OF_OPENSM ? &prefix : NULL)) {
+		    begin_entry(entries, line, kind == LINE_OF_OPENSM ? &prefix : nullptr)) {
 			read_rest_of_entry(entries);
 			return &entries->entry;
 		}
 		flaws_add(&entries->summary->malformed, entries->lines.number);
 	}
 	entries->summary->units = entries->lines.number;
-	return NULL;
+	return nullptr;
 }

@@ -50,7 +50,7 @@ void log_entries_start(struct log_entries *entries, struct stream *stream,
 		       struct input_summary *summary);
 void log_entries_release(struct log_entries *entries);
 
-/* The next with one of these levels, or NULL. It is good until the next call. */
+/* The next with one of these levels, or null. It is good until the next call. */
 struct log_entry *log_entries_next(struct log_entries *entries, uint8_t levels);
 
 #endif

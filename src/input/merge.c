@@ -14,10 +14,10 @@ enum {
 };
 
 /* A record may wait this long for its chunk. */
-#define WRITE_DELAY_NS (1200 * NS_PER_MS)
+constexpr int64_t WRITE_DELAY_NS = 1200 * NS_PER_MS;
 
 /* Half of the time after which the engine gives a request up. */
-#define LAG_MOST_NS (30 * NS_PER_S)
+constexpr int64_t LAG_MOST_NS = 30 * NS_PER_S;
 
 /* One input, with the observations of its last step. */
 struct lane {
@@ -79,8 +79,8 @@ static void keep_up(const struct merge *merge, struct lane *lane, struct observa
 
 static bool pass_on_earliest(struct merge *merge)
 {
-	struct observation *earliest = NULL;
-	struct lane *from = NULL;
+	struct observation *earliest = nullptr;
+	struct lane *from = nullptr;
 
 	for (struct lane *lane = merge->lanes; lane < merge->lanes + merge->inputs->count; lane++) {
 		struct observation *first = first_of(lane, merge->inputs->following);
@@ -178,7 +178,7 @@ void observe_inputs(struct inputs *inputs, unsigned what, int64_t until, observa
 			.wants_messages = what & OBSERVE_MESSAGES,
 			.wants_only_messages = what == OBSERVE_MESSAGES,
 			.clock_offset = inputs->files[i].clock_offset,
-			.secret = inputs->leaves_keys ? NULL : secret,
+			.secret = inputs->leaves_keys ? nullptr : secret,
 		};
 	}
 	if (is_alone)

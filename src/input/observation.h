@@ -3,7 +3,6 @@
 #ifndef INPUT_OBSERVATION_H
 #define INPUT_OBSERVATION_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -161,7 +160,7 @@ struct observer {
 	bool wants_messages;
 	bool wants_only_messages;
 	int64_t clock_offset;	/* is added to every time */
-	const uint32_t *secret; /* keys are masked with it, unless it is NULL */
+	const uint32_t *secret; /* keys are masked with it, unless it is null */
 };
 
 static inline void observer_take(const struct observer *observer, struct observation *seen)

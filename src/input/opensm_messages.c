@@ -28,7 +28,7 @@ static bool set_header(struct rebuilt *rebuilt, const char *text)
 	}
 	find_number(text, "method", &method);
 	find_number(text, "attr", &attribute);
-	rebuilt->mad[1] = (uint8_t) class;
+	rebuilt->mad[1] = (uint8_t)class;
 	rebuilt->mad[3] = (uint8_t)method;
 	store_be16(rebuilt->mad + 16, (uint16_t)attribute);
 	rebuilt->seen.peer.lid = (uint16_t)lid;
@@ -79,7 +79,7 @@ static struct rebuilt *open_failure(struct log_reader *reader)
 {
 	return reader->has_failure && reader->failure_thread == reader->entry->thread ?
 		       &reader->failure :
-		       NULL;
+		       nullptr;
 }
 
 static bool send_completed(struct log_reader *reader, struct phrase message, const char *rest)
@@ -92,9 +92,8 @@ static bool send_completed(struct log_reader *reader, struct phrase message, con
 	return reader->has_failure = set_header(failure, rest);
 }
 
-static bool route_of_failure(struct log_reader *reader, struct phrase message, const char *rest)
+static bool route_of_failure(struct log_reader *reader, struct phrase, const char *rest)
 {
-	(void)message;
 	if (open_failure(reader)) {
 		reader->failure.mad[1] = CLASS_SMP_DIRECTED;
 		rebuilt_set_route(&reader->failure, text_after(rest, "initial path"));
@@ -103,13 +102,12 @@ static bool route_of_failure(struct log_reader *reader, struct phrase message, c
 }
 
 /* It follows the lower layer's entry for the same MAD, where that layer has made one. */
-static bool mad_completed(struct log_reader *reader, struct phrase message, const char *rest)
+static bool mad_completed(struct log_reader *reader, struct phrase, const char *rest)
 {
 	struct rebuilt *failure = open_failure(reader);
 	uint64_t tid;
 	const bool has_tid = find_number(rest, "tid", &tid);
 
-	(void)message;
 	if (!failure || (has_tid && (uint32_t)tid != (uint32_t)mad_tid(failure->mad))) {
 		failure = log_begin_failure(reader, OBSERVED_TIMED_OUT, CLASS_SMP_DIRECTED,
 					    METHOD_GET);
@@ -120,11 +118,10 @@ static bool mad_completed(struct log_reader *reader, struct phrase message, cons
 	return !has_tid || set_named_header(failure, rest);
 }
 
-static bool send_failed(struct log_reader *reader, struct phrase message, const char *rest)
+static bool send_failed(struct log_reader *reader, struct phrase, const char *rest)
 {
 	const char *result = text_after(rest, "failed");
 
-	(void)message;
 	if (!result)
 		return false;
 
@@ -137,11 +134,10 @@ static bool send_failed(struct log_reader *reader, struct phrase message, const 
 	return true;
 }
 
-static bool error_status(struct log_reader *reader, struct phrase message, const char *rest)
+static bool error_status(struct log_reader *reader, struct phrase, const char *rest)
 {
 	struct rebuilt reply;
 
-	(void)message;
 	if (reader->dumps_smps)
 		return true;
 	rebuilt_begin(&reply, reader, OBSERVED_RECEIVED, CLASS_SMP_LID, METHOD_GET_RESP);
@@ -154,14 +150,13 @@ static bool error_status(struct log_reader *reader, struct phrase message, const
 	return true;
 }
 
-static bool trap(struct log_reader *reader, struct phrase message, const char *rest)
+static bool trap(struct log_reader *reader, struct phrase, const char *rest)
 {
 	uint64_t type = 0, number = 0, lid, port = 0;
 	const bool is_generic = find_number(rest, "num", &number);
 	struct rebuilt rebuilt;
 	uint8_t *notice = rebuilt.mad + SMP_DATA;
 
-	(void)message;
 	if (!find_number(rest, "from lid", &lid))
 		return false;
 	find_number(rest, "type", &type);
@@ -181,15 +176,14 @@ static bool trap(struct log_reader *reader, struct phrase message, const char *r
 }
 
 /* "... from switch LID 7, GUID 0x..." */
-static bool notice_reported(struct log_reader *reader, struct phrase message, const char *rest)
+static bool notice_reported(struct log_reader *reader, struct phrase, const char *rest)
 {
 	struct observation seen = log_observation(reader, OBSERVED_PORT);
 	uint64_t lid;
 
-	(void)message;
 	if (find_number(rest, "lid", &lid) && find_number(rest, ", guid", &seen.peer.guid)) {
 		seen.peer.lid = (uint16_t)lid;
-		seen.name = NULL;
+		seen.name = nullptr;
 		log_observe(reader, &seen);
 	}
 	return true;
@@ -217,14 +211,13 @@ static uint64_t observe_port(struct log_reader *reader, struct phrase message)
 	return seen.peer.guid;
 }
 
-static bool refused_join(struct log_reader *reader, struct phrase message, const char *rest)
+static bool refused_join(struct log_reader *reader, struct phrase message, const char *)
 {
 	const uint64_t guid = observe_port(reader, message);
 	uint64_t components = 0;
 	struct rebuilt reply;
 
 	/* The other entries of a refusal, such as the reason for it, name no port. */
-	(void)rest;
 	if (!guid)
 		return true;
 	rebuilt_begin(&reply, reader, OBSERVED_SENT, CLASS_SA, METHOD_GET_RESP);
@@ -243,18 +236,16 @@ static bool refused_join(struct log_reader *reader, struct phrase message, const
 	return true;
 }
 
-static bool bound(struct log_reader *reader, struct phrase message, const char *rest)
+static bool bound(struct log_reader *reader, struct phrase, const char *rest)
 {
-	(void)message;
 	const uint64_t guid = number_at(text_after(rest, "guid") ?: rest);
 
 	reader->port_guid = guid ?: reader->port_guid;
 	return guid;
 }
 
-static bool started(struct log_reader *reader, struct phrase message, const char *rest)
+static bool started(struct log_reader *reader, struct phrase, const char *)
 {
-	(void)message, (void)rest;
 	log_end_failure(reader);
 	reader->run++;
 	reader->sending_thread = 0;
@@ -272,7 +263,7 @@ static bool setup_failed(struct log_reader *reader, struct phrase message, const
 	find_number(message.text, "register class", &class);
 	find_number(rest, "guid", &seen.local.port_guid);
 	seen.local.port_guid = opening ? hex_at(rest) : seen.local.port_guid;
-	seen.mgmt_class = (uint8_t) class;
+	seen.mgmt_class = (uint8_t)class;
 	if (llabs(seen.time - reader->last_setup_failure) > NS_PER_S)
 		log_observe(reader, &seen);
 	reader->last_setup_failure = reader->entry->time;

@@ -19,12 +19,12 @@ enum {
 	MAD_SIZE_MAX = 2048, /* Omni-Path's */
 };
 
-/* The next `size` bytes, or NULL. */
+/* The next `size` bytes, or null. */
 static inline const uint8_t *take(struct span *frame, size_t size)
 {
 	const uint8_t *start = span_take(frame, size).at;
 
-	return frame->overrun ? NULL : start;
+	return frame->overrun ? nullptr : start;
 }
 
 /* `length` is from the BTH to the ICRC, as the layer below has it. */
@@ -145,7 +145,7 @@ static enum packet_kind parse_erf(struct span *frame, struct packet *packet)
 {
 	const uint8_t *erf = take(frame, ERF_HEADER_SIZE);
 
-	for (const uint8_t *type = erf ? erf + 8 : NULL; type && *type & ERF_EXTENDED;)
+	for (const uint8_t *type = erf ? erf + 8 : nullptr; type && *type & ERF_EXTENDED;)
 		type = take(frame, 8);
 	if (!erf || frame->overrun)
 		return PACKET_MALFORMED;
@@ -160,7 +160,7 @@ static enum packet_kind parse_erf(struct span *frame, struct packet *packet)
 
 enum packet_kind packet_parse(int link_type, struct span frame, struct packet *packet)
 {
-	*packet = (struct packet){ 0 };
+	*packet = (struct packet){};
 	switch (link_type) {
 	case LINK_ERF:
 		return parse_erf(&frame, packet);

@@ -3,8 +3,6 @@
 #ifndef INPUT_PHRASE_H
 #define INPUT_PHRASE_H
 
-#include <stdbool.h>
-
 #include "base/buffer.h"
 
 /* A message in lower case, with spaces for tabs and line ends. Offsets are as in `original`. */
@@ -15,15 +13,15 @@ struct phrase {
 
 struct phrase phrase_of(const char *text, size_t size, struct buffer *room);
 
-/* What follows the label, which must be in lower case; or NULL. */
+/* What follows the label, which must be in lower case; or null. */
 static inline const char *text_after(const char *text, const char *label)
 {
-	const char *found = text ? strstr(text, label) : NULL;
+	const char *found = text ? strstr(text, label) : nullptr;
 
-	return found ? found + strlen(label) : NULL;
+	return found ? found + strlen(label) : nullptr;
 }
 
-/* These give zero if there is no number, or `text` is NULL. Blanks, '=' and ':' may come first. */
+/* These give zero if there is no number, or `text` is null. Blanks, '=' and ':' may come first. */
 uint64_t hex_at(const char *text);
 /* Decimal, or hex after 0x. */
 uint64_t number_at(const char *text);

@@ -25,13 +25,13 @@ static inline void queue_add(struct queue *queue, const struct observation *seen
 	queue->bytes.size += size;
 }
 
-/* NULL if there is none. The queue is then ready to be filled again. */
+/* null if there is none. The queue is then ready to be filled again. */
 static inline struct observation *queue_first(struct queue *queue)
 {
 	if (queue->taken < queue->bytes.size)
 		return (struct observation *)(queue->bytes.data + queue->taken);
 	queue->taken = queue->bytes.size = 0;
-	return NULL;
+	return nullptr;
 }
 
 /* For a queue that may never be empty. */

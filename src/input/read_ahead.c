@@ -51,7 +51,7 @@ static void *fill_batches(void *context)
 		ahead->filling->is_last = !more;
 		sem_post(&ahead->full);
 	}
-	return NULL;
+	return nullptr;
 }
 
 static void empty_batch(struct queue *queue, const struct observer *observer)
@@ -75,7 +75,7 @@ bool observe_with_read_ahead(struct input *input, const struct observer *observe
 	ahead.observer.context = &ahead;
 	sem_init(&ahead.empty, 0, BATCHES);
 	sem_init(&ahead.full, 0, 0);
-	if (pthread_create(&thread, NULL, fill_batches, &ahead))
+	if (pthread_create(&thread, nullptr, fill_batches, &ahead))
 		return false;
 	for (size_t turn = 0, more = true; more; turn++) {
 		struct batch *batch = &ahead.batches[turn % BATCHES];
@@ -87,7 +87,7 @@ bool observe_with_read_ahead(struct input *input, const struct observer *observe
 		more = !batch->is_last;
 		sem_post(&ahead.empty);
 	}
-	pthread_join(thread, NULL);
+	pthread_join(thread, nullptr);
 	for (size_t i = 0; i < BATCHES; i++)
 		buffer_free(&ahead.batches[i].queue.bytes);
 	return true;

@@ -12,7 +12,7 @@
 #include "trace/salvage.h"
 
 /* No event takes this long from the kernel to its record. */
-#define RELAY_DELAY_NS (2 * NS_PER_S)
+constexpr int64_t RELAY_DELAY_NS = 2 * NS_PER_S;
 
 /* clang-format off */
 #define FIELDS(X) \
@@ -228,7 +228,7 @@ static void observe_record(struct input *input, const struct record *record, int
 	const struct event_fields *fields = fields_of(record);
 	struct long_mad *unfinished =
 		reader->reassembly_size ? table_find(&reader->long_mads, thread_key(record), 0) :
-					  NULL;
+					  nullptr;
 
 	if (unfinished && fields->event == EVENT_MORE)
 		extend_long_mad(reader, unfinished, record_number(record, fields->offset),
@@ -319,11 +319,10 @@ static bool step(struct input *input, const struct observer *observer)
 	return true;
 }
 
-static void finish(struct input *input, const struct observer *observer)
+static void finish(struct input *input, const struct observer *)
 {
 	struct reader *reader = input->reader;
 
-	(void)observer;
 	while (reader->long_mads.head)
 		finish_long_mad(reader, (struct long_mad *)reader->long_mads.head);
 	if (!reader->kernel)
@@ -334,7 +333,7 @@ static void finish(struct input *input, const struct observer *observer)
 					  reader->kernel->kernel.wall_offset));
 	buffer_free(&reader->kernel->held.bytes);
 	free(reader->kernel);
-	reader->kernel = NULL;
+	reader->kernel = nullptr;
 }
 
 static size_t read_stream(void *stream, void *to, size_t room)
@@ -348,7 +347,7 @@ static const char *open_recording(struct input *input)
 	const struct chunk_source piped = {
 		.fd = -1, .sequel = -1, .read = read_stream, .context = stream
 	};
-	const char *problem = NULL;
+	const char *problem = nullptr;
 
 	if (stream->archive) {
 		input->recording = recording_open(piped, &problem);

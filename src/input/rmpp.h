@@ -13,7 +13,7 @@ enum {
 };
 
 /* Less than the engine's patience, so that what there is of a reply still finds its request. */
-#define TRANSFER_PATIENCE_NS (40 * NS_PER_S)
+constexpr int64_t TRANSFER_PATIENCE_NS = 40 * NS_PER_S;
 
 struct reassembly {
 	struct table transfers;

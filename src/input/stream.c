@@ -67,13 +67,13 @@ const char *stream_open(struct stream *stream, const char *path)
 	stream->is_regular = !is_stdin && S_ISREG(state.st_mode);
 	stream->inode = state.st_ino;
 	stream->file_size = (uint64_t)state.st_size;
-	stream->modified = S_ISREG(state.st_mode) ? state.st_mtime : time(NULL);
+	stream->modified = S_ISREG(state.st_mode) ? state.st_mtime : time(nullptr);
 	progress_watch(stream->fd, S_ISREG(state.st_mode) ? stream->file_size : 0);
 	begin_decompressing(stream);
 	/* A plain file may be growing, and is read without a copy. */
 	if (!stream->problem && stream->is_regular && archive_filter_count(stream->archive) == 1) {
 		archive_read_free(stream->archive);
-		stream->archive = NULL;
+		stream->archive = nullptr;
 		lseek(stream->fd, 0, SEEK_SET);
 	}
 	return stream->problem;

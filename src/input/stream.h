@@ -9,7 +9,7 @@
 
 struct stream {
 	int fd;
-	struct archive *archive; /* NULL for a plain, regular file */
+	struct archive *archive; /* null for a plain, regular file */
 	struct buffer head;	 /* what has been peeked at */
 	size_t head_used;
 	bool is_regular;
@@ -21,7 +21,7 @@ struct stream {
 	bool is_refused;  /* that is a limit, and not damage */
 };
 
-/* "-" is standard input. Returns NULL, or what is wrong. Close it either way. */
+/* "-" is standard input. Returns null, or what is wrong. Close it either way. */
 const char *stream_open(struct stream *stream, const char *path);
 void stream_close(struct stream *stream);
 

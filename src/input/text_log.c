@@ -13,7 +13,7 @@ enum {
 };
 
 /* The entries of one failure follow each other within this. */
-#define FAILURE_SPAN_NS (1 * NS_PER_S)
+constexpr int64_t FAILURE_SPAN_NS = 1 * NS_PER_S;
 
 struct observation log_observation(const struct log_reader *reader, enum observation_kind kind)
 {
@@ -118,7 +118,7 @@ static void observe_message(struct log_reader *reader)
 		mask_dump_data(reader->observer->secret, reader->entry);
 	if (reader->observer->secret)
 		mask_text_keys(reader->observer->secret, reader->entry->text, reader->entry->size);
-	seen.record = NULL;
+	seen.record = nullptr;
 	seen.entry = reader->entry;
 	log_observe(reader, &seen);
 }
@@ -149,12 +149,11 @@ static const char *open_log(struct input *input)
 	log_entries_start(&reader->entries, input->stream, &input->summary);
 	reader->entry = log_entries_next(&reader->entries, ALL_LEVELS);
 	reader->entry_is_unused = true;
-	return NULL;
+	return nullptr;
 }
 
-static void finish(struct input *input, const struct observer *observer)
+static void finish(struct input *input, const struct observer *)
 {
-	(void)observer;
 	log_end_failure(input->reader);
 }
 

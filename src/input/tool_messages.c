@@ -72,7 +72,7 @@ static void setup_failed(struct log_reader *reader, enum observation_kind kind, 
 {
 	struct observation seen = log_observation(reader, kind);
 
-	seen.mgmt_class = (uint8_t) class;
+	seen.mgmt_class = (uint8_t)class;
 	log_observe(reader, &seen);
 }
 

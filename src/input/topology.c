@@ -46,8 +46,9 @@ static struct node *obtain_node(struct topology *topology, const struct end *end
 				uint64_t port_guid)
 {
 	if (!topology->takes_near_ends)
-		return end->guid ? fabric_identify(topology->fabric, NULL, end->guid, port_guid) :
-				   fabric_node_of_port(topology->fabric, port_guid);
+		return end->guid ?
+			       fabric_identify(topology->fabric, nullptr, end->guid, port_guid) :
+			       fabric_node_of_port(topology->fabric, port_guid);
 	/* A node's ports are listed together. */
 	if (!end->guid || !topology->current || topology->current->guid != end->guid)
 		topology->current = fabric_append(topology->fabric, end->guid, port_guid);
@@ -103,7 +104,7 @@ static const char *read_named_node(const char *text, struct end *end)
 	const char *comment = text_after(rest, "#"), *port_guid = text_after(rest, "(");
 
 	if (!rest || id[1] != '-')
-		return NULL;
+		return nullptr;
 	end->type = type_of(id[0]);
 	end->guid = hex_at(id + 2);
 	end->port = *rest == '[' ? number_at(rest + 1) : 0;
@@ -115,7 +116,7 @@ static const char *read_named_node(const char *text, struct end *end)
 static void read_comment(const char *comment, struct end *end)
 {
 	end->name = text_after(comment, "\"");
-	end->name_end = end->name ? strrchr(end->name, '"') : NULL;
+	end->name_end = end->name ? strrchr(end->name, '"') : nullptr;
 	if (end->name_end && end->name_end[1]) {
 		find_number(end->name_end, "lid", &end->lid);
 		find_number(end->name_end, "lmc", &end->lmc);
@@ -140,7 +141,7 @@ static bool read_port(struct topology *topology, const char *text)
 {
 	const struct node *node = topology->current;
 	const char *port_guid = text_after(text, "(");
-	struct end near = { .port = number_at(text + 1) }, far = { 0 };
+	struct end near = { .port = number_at(text + 1) }, far = {};
 	const char *comment = read_named_node(text, &far);
 
 	if (!node || !comment)
@@ -176,7 +177,7 @@ static bool read_listed_end(const char *text, struct end *end)
 /* END 4x QDR - END ( 'name' - 'name' ); or END 4x SDR 'name', for a port with no cable. */
 static bool read_listed_port(struct topology *topology, const char *text)
 {
-	struct end near = { .name = text_after(text, "'") }, far = { 0 };
+	struct end near = { .name = text_after(text, "'") }, far = {};
 	const char *other = text_after(text, " - ");
 
 	if (!read_listed_end(text, &near) || !near.name)
@@ -188,7 +189,7 @@ static bool read_listed_port(struct topology *topology, const char *text)
 	}
 	near.name_end = strstr(near.name, "' - '");
 	far.name = text_after(near.name, "' - '");
-	far.name_end = far.name ? strrchr(far.name, '\'') : NULL;
+	far.name_end = far.name ? strrchr(far.name, '\'') : nullptr;
 	return far.name_end && read_listed_end(other, &far) && add_cable(topology, &near, &far);
 }
 
@@ -198,7 +199,7 @@ static const char *read_braced_end(struct topology *topology, const char *text, 
 	const char *type = text_after(text, "{ "), *rest = text_after(type, "} lid:");
 
 	if (!rest || !strstr(rest, "pn:"))
-		return NULL;
+		return nullptr;
 	*end = (struct end){
 		.type = type_of(*type),
 		.port_count = hex_at(text_after(type, "ports:")),
@@ -322,7 +323,7 @@ static bool passes_over(struct topology *topology, struct line line)
 static bool read_lines(struct topology *topology, struct stream *stream, const char *path,
 		       bool (*read_line)(struct topology *))
 {
-	struct buffer lower = { 0 };
+	struct buffer lower = {};
 	struct lines lines;
 	bool whole = true;
 
@@ -361,7 +362,7 @@ static bool load(struct topology *topology, const char *path, bool (*read_line)(
 	const bool whole = !problem && read_lines(topology, &stream, path, read_line);
 
 	if (whole)
-		problem = stream.problem ?: topology->items ? NULL : if_nothing;
+		problem = stream.problem ?: topology->items ? nullptr : if_nothing;
 	if (problem)
 		complain("%s: %s", path, problem);
 	stream_close(&stream);

@@ -141,7 +141,7 @@ static const char *open_trace(struct input *input)
 		input->summary.first_time = input->summary.last_time =
 			(int64_t)(trace->cursors->next->ts & TRACE_TIME_MASK);
 	trace->kernel.summary = &input->summary;
-	return NULL;
+	return nullptr;
 }
 
 static void name_task(struct trace_dat *trace, struct kernel_event *event)
@@ -191,9 +191,8 @@ static bool step(struct input *input, const struct observer *observer)
 	return true;
 }
 
-static void finish(struct input *input, const struct observer *observer)
+static void finish(struct input *input, const struct observer *)
 {
-	(void)observer;
 	kernel_observer_finish(&((struct trace_dat *)input->reader)->kernel,
 			       (uint64_t)input->summary.last_time);
 }

@@ -9,7 +9,7 @@
 #include "base/macros.h"
 #include "input/phrase.h"
 
-/* The parsers return the end of what they took, or NULL if it is not there. */
+/* The parsers return the end of what they took, or null if it is not there. */
 static inline const char *parse_number(const char *at, uint64_t *value)
 {
 	const bool is_negative = *at == '-';
@@ -25,7 +25,7 @@ static inline const char *parse_number(const char *at, uint64_t *value)
 			number = number * 10 + digit;
 	}
 	*value = is_negative ? -number : number;
-	return at > start ? at : NULL;
+	return at > start ? at : nullptr;
 }
 
 static inline const char *skip_word(const char *at)
@@ -73,7 +73,7 @@ static const char *parse_address(const struct kernel_field *field, const char *a
 	text[strcspn(text, is_ipv6 ? "]" : ":")] = '\0';
 	if (port && inet_pton(is_ipv6 ? AF_INET6 : AF_INET, text + is_ipv6, address) == 1)
 		kernel_field_set_address(field, event, address, is_ipv6 ? 16 : 4,
-					 (uint16_t)strtoul(port + 1, NULL, 10));
+					 (uint16_t)strtoul(port + 1, nullptr, 10));
 	return end;
 }
 
@@ -83,7 +83,7 @@ static const char *parse_array(const struct pattern_part *part, const char *at,
 	memset((uint8_t *)event + part->field->offset, 0, part->field->size);
 	if ((*at | 0x20) == 'a' && !strncasecmp(at, "ARRAY[", strlen("ARRAY["))) {
 		at = parse_bytes(part->field, at + strlen("ARRAY["), event);
-		return *at == ']' ? at + 1 : NULL;
+		return *at == ']' ? at + 1 : nullptr;
 	}
 	if (part->field->form != FORM_PATH)
 		return parse_address(part->field, at, event);
@@ -136,7 +136,7 @@ static bool follow_pattern(const struct field_pattern *pattern, const char *text
 			part++;
 
 		const char *end =
-			at < part->start ? NULL : parse_value(part, text + part->start, event);
+			at < part->start ? nullptr : parse_value(part, text + part->start, event);
 
 		if (!end || part == last)
 			return end;
@@ -165,7 +165,7 @@ static const struct kernel_field *claim(struct learner *learner, const char *wor
 			return field;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static const char *add_part(struct learner *learner, const struct kernel_field *field,
@@ -176,7 +176,7 @@ static const char *add_part(struct learner *learner, const struct kernel_field *
 	const char *end = parse_value(&part, value, &pattern->event);
 
 	if (!end || pattern->count == ARRAY_SIZE(pattern->parts))
-		return NULL;
+		return nullptr;
 	part.end = (uint16_t)(end - pattern->text);
 	pattern->parts[pattern->count++] = part;
 	return end;

@@ -15,7 +15,7 @@ enum {
 struct field_pattern {
 	size_t count;
 	struct pattern_part {
-		const struct kernel_field *field; /* NULL for a value that is skipped */
+		const struct kernel_field *field; /* null for a value that is skipped */
 		uint16_t start, end;		  /* of its value in `text` */
 		bool is_raw;			  /* its byte order has not been undone */
 	} parts[KERNEL_FIELDS_MAX];

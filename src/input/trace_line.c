@@ -25,7 +25,7 @@ static inline uint64_t number_before(const char *start, const char **end, uint64
 	return value;
 }
 
-/* Where the time before a colon begins, or NULL if there is none. */
+/* Where the time before a colon begins, or null if there is none. */
 static const char *parse_time(const char *start, const char *colon, uint64_t *time)
 {
 	const char *at = colon;
@@ -35,11 +35,11 @@ static const char *parse_time(const char *start, const char *colon, uint64_t *ti
 
 	if (*colon != ':' || !is_blank(colon[1]) || (digits != 6 && digits != 9) || at == start ||
 	    *--at != '.')
-		return NULL;
+		return nullptr;
 	*time = (number_before(start, &at, &scale) * NS_PER_S +
 		 fraction * (digits == 6 ? 1000 : 1)) &
 		TRACE_TIME_MASK;
-	return scale > 1 ? at : NULL;
+	return scale > 1 ? at : nullptr;
 }
 
 static const char *before_blanks(const char *start, const char *at)
@@ -125,7 +125,7 @@ bool text_is_a_trace(const char *text, size_t size)
 
 		const struct line line = { start,
 					   MIN((size_t)(newline - text), sizeof(start) - 1) };
-		struct trace_line parsed = { 0 };
+		struct trace_line parsed = {};
 
 		*(char *)mempcpy(start, text, line.size) = '\0';
 		if (trace_line_parse(line, &parsed) && parsed.kind < KERNEL_EVENT_COUNT)

@@ -105,14 +105,13 @@ static const char *open_trace(struct input *input)
 	trace->line_is_unused = next_event(input);
 	input->summary.first_time = input->summary.last_time;
 	input->summary.has_successes = true;
-	return NULL;
+	return nullptr;
 }
 
-static void finish(struct input *input, const struct observer *observer)
+static void finish(struct input *input, const struct observer *)
 {
 	struct trace_text *trace = input->reader;
 
-	(void)observer;
 	if (trace->follows_a_loss)
 		kernel_observe_loss(&trace->kernel, (uint64_t)input->summary.last_time);
 	kernel_observer_finish(&trace->kernel, (uint64_t)input->summary.last_time);

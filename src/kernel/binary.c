@@ -16,7 +16,7 @@ static void look_up_fields(struct binary_format *format, struct tep_event *event
 	format->least_size = COMMON_SIZE;
 	for (const struct kernel_field *field = kernel_fields; field->name; field++) {
 		const struct tep_format_field *found =
-			field->groups & group ? tep_find_field(event, field->name) : NULL;
+			field->groups & group ? tep_find_field(event, field->name) : nullptr;
 
 		if (!found || field->form == FORM_UNUSED)
 			continue;

@@ -19,7 +19,7 @@ enum {
 };
 
 /* clang-format off */
-#define SIZE_OF(member) sizeof(((struct kernel_event *)NULL)->member)
+#define SIZE_OF(member) sizeof(((struct kernel_event *)nullptr)->member)
 #define PLACED(name, label, groups, form, member, width) \
 	{ name, label, groups, form, offsetof(struct kernel_event, member), SIZE_OF(member), width }
 #define NUMBER(name, label, groups, member) PLACED(name, label, groups, FORM_NUMBER, member, 0)
@@ -81,11 +81,11 @@ const struct kernel_field kernel_fields[] = {
 	PLACED("dstaddr", "dst", CONNECTION, FORM_DESTINATION, gid, 0),
 	NUMBER("event", "", FIELDS_NEWS, news),
 	NUMBER("status", "", FIELDS_NEWS, status),
-	{ 0 },
+	{},
 };
 /* clang-format on */
 
-_Static_assert(ARRAY_SIZE(kernel_fields) <= KERNEL_FIELDS_MAX, "a set of fields is 64 bits");
+static_assert(ARRAY_SIZE(kernel_fields) <= KERNEL_FIELDS_MAX, "a set of fields is 64 bits");
 
 void kernel_event_begin(struct kernel_event *event, enum kernel_event_kind kind)
 {

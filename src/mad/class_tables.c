@@ -5,7 +5,7 @@
 
 /* clang-format off */
 
-#define NAMED(id, name) { id, name, NULL }
+#define NAMED(id, name) { id, name, nullptr }
 
 static const struct mad_layout
 	baseboard_header = LAYOUT(STATUS, KEY("B_Key", 192, 64)),
@@ -20,7 +20,7 @@ static const struct mad_layout b_key_info = LAYOUT(
 	KEY("B_Key", 0, 64), DEC("B_KeyProtectBit", 64, 1), DEC("B_KeyLeasePeriod", 80, 16),
 	DEC("B_KeyViolations", 96, 16));
 
-static const struct mad_attribute no_attributes[] = { { 0 } };
+static const struct mad_attribute no_attributes[] = { {} };
 static const struct mad_attribute baseboard_attributes[] = {
 	{ 0x10, "BKeyInfo", &b_key_info }, NAMED(0x20, "WriteVPD"), NAMED(0x21, "ReadVPD"),
 	NAMED(0x22, "ResetIBML"), NAMED(0x23, "SetModulePMControl"),
@@ -28,20 +28,20 @@ static const struct mad_attribute baseboard_attributes[] = {
 	NAMED(0x26, "GetUnitPMControl"), NAMED(0x27, "SetIOCPMControl"),
 	NAMED(0x28, "GetIOCPMControl"), NAMED(0x29, "SetModuleState"),
 	NAMED(0x2a, "SetModuleAttention"), NAMED(0x2b, "GetModuleStatus"), NAMED(0x2c, "IB2IBML"),
-	NAMED(0x2d, "IB2CME"), NAMED(0x2e, "IB2MME"), NAMED(0x2f, "OEM"), { 0 },
+	NAMED(0x2d, "IB2CME"), NAMED(0x2e, "IB2MME"), NAMED(0x2f, "OEM"), {},
 };
 static const struct mad_attribute device_attributes[] = {
 	NAMED(0x10, "IOUnitInfo"), NAMED(0x11, "IOControllerProfile"), NAMED(0x12, "ServiceEntries"),
 	NAMED(0x20, "DiagnosticTimeout"), NAMED(0x21, "PrepareToTest"), NAMED(0x22, "TestDeviceOnce"),
-	NAMED(0x23, "TestDeviceLoop"), NAMED(0x24, "DiagCode"), { 0 },
+	NAMED(0x23, "TestDeviceLoop"), NAMED(0x24, "DiagCode"), {},
 };
 static const struct mad_attribute mellanox_attributes[] = {
 	NAMED(0x17, "GeneralInfo"), NAMED(0x50, "ConfigSpaceAccess"),
-	NAMED(0x90, "CounterGroupInfo"), NAMED(0x91, "ConfigCounterGroup"), { 0 },
+	NAMED(0x90, "CounterGroupInfo"), NAMED(0x91, "ConfigCounterGroup"), {},
 };
-static const struct mad_attribute ping_attributes[] = { NAMED(0x00, "Ping"), { 0 } };
+static const struct mad_attribute ping_attributes[] = { NAMED(0x00, "Ping"), {} };
 static const struct mad_attribute sysstat_attributes[] = {
-	NAMED(0x10, "Ping"), NAMED(0x11, "HostInfo"), NAMED(0x12, "CPUInfo"), { 0 },
+	NAMED(0x10, "Ping"), NAMED(0x11, "HostInfo"), NAMED(0x12, "CPUInfo"), {},
 };
 
 static const struct mad_class_layout
@@ -87,12 +87,12 @@ static const struct mad_attribute *search(const struct mad_attribute *attributes
 	for (; attributes->name; attributes++)
 		if (attributes->id == id)
 			return attributes;
-	return NULL;
+	return nullptr;
 }
 
 const struct mad_attribute *mad_find_attribute(uint16_t family, uint16_t id)
 {
 	if (family & FAMILY_OMNI_PATH)
-		return NULL;
+		return nullptr;
 	return search(mad_class_layout(family)->attributes, id) ?: search(common_attributes, id);
 }

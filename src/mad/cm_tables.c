@@ -22,25 +22,25 @@ const struct mt_name reject_reasons[] = {
 	{ 27, "too few responder resources" }, { 28, "the application refused" },
 	{ 29, "invalid RNR retry count" }, { 30, "duplicate communication ID" },
 	{ 31, "unsupported class version" }, { 32, "invalid flow label" },
-	{ 33, "invalid alternate flow label" }, { 35, "unsupported vendor option" }, { 0, NULL },
+	{ 33, "invalid alternate flow label" }, { 35, "unsupported vendor option" }, { 0, nullptr },
 };
 const struct mt_name sidr_statuses[] = {
 	{ 0, "success" }, { 1, "unsupported service ID: nothing listens there" },
 	{ 2, "the application refused" }, { 3, "no QP is available" }, { 4, "redirection" },
-	{ 5, "unsupported class version" }, { 0, NULL },
+	{ 5, "unsupported class version" }, { 0, nullptr },
 };
 const struct mt_name apr_statuses[] = {
 	{ 0, "success" }, { 1, "invalid communication ID" }, { 2, "unsupported" }, { 3, "rejected" },
 	{ 4, "redirection" }, { 5, "it is the current path" }, { 6, "invalid QPN or EECN" },
 	{ 7, "invalid LID" }, { 8, "invalid GID" }, { 9, "invalid flow label" },
 	{ 10, "invalid traffic class" }, { 11, "invalid hop limit" }, { 12, "invalid packet rate" },
-	{ 13, "invalid SL" }, { 0, NULL },
+	{ 13, "invalid SL" }, { 0, nullptr },
 };
 const struct mt_name spr_statuses[] = {
-	{ 0, "success" }, { 1, "busy" }, { 2, "rejected" }, { 0, NULL },
+	{ 0, "success" }, { 1, "busy" }, { 2, "rejected" }, { 0, nullptr },
 };
-static const struct mt_name transports[] = { { 0, "RC" }, { 1, "UC" }, { 2, "RD" }, { 0, NULL } };
-static const struct mt_name messages[] = { { 0, "REQ" }, { 1, "REP" }, { 2, "other" }, { 0, NULL } };
+static const struct mt_name transports[] = { { 0, "RC" }, { 1, "UC" }, { 2, "RD" }, { 0, nullptr } };
+static const struct mt_name messages[] = { { 0, "REQ" }, { 1, "REP" }, { 2, "other" }, { 0, nullptr } };
 
 #define IP_HEADER \
 	DEC("IPMajorVersion", 0, 4), DEC("IPMinorVersion", 4, 4), DEC("IPVersion", 8, 4), \
@@ -53,7 +53,7 @@ static const struct mad_layout
 static const struct mad_layout *private_data(const uint8_t *mad, const uint8_t *record)
 {
 	if (!service_is_ip(load_be64(record + CM_SERVICE_ID - MAD_HEADER_SIZE)))
-		return NULL;
+		return nullptr;
 	return mad_attribute(mad) == CM_REQ ? &ip_connection : &ip_resolution;
 }
 
@@ -137,7 +137,7 @@ static const struct mad_attribute attributes[] = {
 	{ CM_APR, "APR", &path_loaded },
 	{ CM_SAP, "SAP", &suggest_path },
 	{ CM_SPR, "SPR", &path_suggested },
-	{ 0 },
+	{},
 };
 
 const struct mad_class_layout cm_class = { &plain_header, MAD_HEADER_SIZE, attributes };

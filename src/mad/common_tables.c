@@ -13,9 +13,9 @@ const struct mad_layout common_header = LAYOUT(
 const struct mad_layout plain_header = LAYOUT(STATUS);
 
 static const struct mt_name rmpp_types[] = {
-	{ 1, "DATA" }, { 2, "ACK" }, { 3, "STOP" }, { 4, "ABORT" }, { 0, NULL },
+	{ 1, "DATA" }, { 2, "ACK" }, { 3, "STOP" }, { 4, "ABORT" }, { 0, nullptr },
 };
-static const struct mt_name rmpp_flags[] = { { 1, "Active" }, { 2, "First" }, { 4, "Last" }, { 0, NULL } };
+static const struct mt_name rmpp_flags[] = { { 1, "Active" }, { 2, "First" }, { 4, "Last" }, { 0, nullptr } };
 
 const struct mad_layout rmpp_header = LAYOUT(
 	DEC("RMPPVersion", 0, 8), ENUM("RMPPType", 8, 8, rmpp_types), DEC("RRespTime", 16, 5),
@@ -34,7 +34,7 @@ static const struct mad_layout class_port_info = LAYOUT(
 
 static const struct mt_name notice_types[] = {
 	{ 0, "Fatal" }, { 1, "Urgent" }, { 2, "Security" }, { 3, "SubnetManagement" },
-	{ 4, "Informational" }, { 0, NULL },
+	{ 4, "Informational" }, { 0, nullptr },
 };
 
 const struct mt_name trap_names[] = {
@@ -44,7 +44,7 @@ const struct mt_name trap_names[] = {
 	{ 129, "link integrity threshold" }, { 130, "buffer overrun threshold" },
 	{ 131, "flow control watchdog" }, { 144, "local change" },
 	{ 145, "system image GUID change" }, { 256, "bad M_Key" }, { 257, "bad P_Key" },
-	{ 258, "bad Q_Key" }, { 259, "bad P_Key at a switch, or bad B_Key" }, { 0, NULL },
+	{ 258, "bad Q_Key" }, { 259, "bad P_Key at a switch, or bad B_Key" }, { 0, nullptr },
 };
 
 /* IBA 14.2.5.1, A10.4.3 and 16.2.3: offsets from the start of the details. */
@@ -83,7 +83,7 @@ static const struct mad_layout *trap_details(const uint8_t *mad, const uint8_t *
 {
 	switch (notice_trap(record)) {
 	case 0:
-		return mad_class(mad) == CLASS_CONGESTION ? &cc_key_trap : NULL;
+		return mad_class(mad) == CLASS_CONGESTION ? &cc_key_trap : nullptr;
 	case 64 ... 67:
 		return &gid_trap;
 	case 128:
@@ -101,7 +101,7 @@ static const struct mad_layout *trap_details(const uint8_t *mad, const uint8_t *
 	case 259:
 		return mad_class(mad) == CLASS_BASEBOARD ? &b_key_trap : &switch_p_key_trap;
 	default:
-		return NULL;
+		return nullptr;
 	}
 }
 
@@ -118,5 +118,5 @@ const struct mad_layout inform_info = LAYOUT(
 
 const struct mad_attribute common_attributes[] = {
 	{ 0x01, "ClassPortInfo", &class_port_info }, { 0x02, "Notice", &notice_layout },
-	{ 0x03, "InformInfo", &inform_info }, { 0 },
+	{ 0x03, "InformInfo", &inform_info }, {},
 };

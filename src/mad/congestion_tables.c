@@ -26,13 +26,12 @@ static const struct mad_layout adapter_log = LAYOUT(
 	COLUMN("RemoteLID", 160, 16, MAD_DECIMAL, 13, 128),
 	COLUMN("Timestamp", 176, 32, MAD_DECIMAL, 13, 128));
 
-static const struct mad_layout *log_of_type(const uint8_t *mad, const uint8_t *record)
+static const struct mad_layout *log_of_type(const uint8_t *, const uint8_t *record)
 {
-	(void)mad;
-	return *record == 1 ? &switch_log : *record == 2 ? &adapter_log : NULL;
+	return *record == 1 ? &switch_log : *record == 2 ? &adapter_log : nullptr;
 }
 
-static const struct mt_name log_types[] = { { 1, "switch" }, { 2, "channel adapter" }, { 0, NULL } };
+static const struct mt_name log_types[] = { { 1, "switch" }, { 2, "channel adapter" }, { 0, nullptr } };
 static const struct mad_layout congestion_log = LAYOUT(
 	ENUM("LogType", 0, 8, log_types), HEX("CongestionFlags", 8, 8),
 	VARIANT("LogData", 16, 218, log_of_type));
@@ -65,7 +64,7 @@ static const struct mad_attribute attributes[] = {
 	{ 0x16, "CACongestionSetting", &adapter_setting },
 	{ 0x17, "CongestionControlTable", &control_table },
 	{ 0x18, "TimeStamp", &time_stamp },
-	{ 0 },
+	{},
 };
 
 const struct mad_class_layout congestion_class = { &header, 64, attributes };

@@ -32,7 +32,7 @@ uint64_t mask_key(const uint32_t secret[4], uint64_t key)
 
 void mask_key_bytes(const uint32_t secret[4], uint8_t *key, size_t size)
 {
-	uint8_t part[8] = { 0 };
+	uint8_t part[8] = {};
 
 	for (; size >= 8; size -= 8, key += 8)
 		store_be64(key, mask_key(secret, load_be64(key)));

@@ -4,7 +4,6 @@
 #define MAD_LAYOUT_H
 
 #include <madtrace/schema.h>
-#include <stdbool.h>
 
 #include "base/macros.h"
 
@@ -53,7 +52,7 @@ struct mad_layout {
 struct mad_attribute {
 	uint16_t id;
 	const char *name;
-	const struct mad_layout *layout; /* NULL if it is only named */
+	const struct mad_layout *layout; /* null if it is only named */
 };
 
 struct mad_class_layout {
@@ -64,7 +63,7 @@ struct mad_class_layout {
 
 /* These take a mad_family(). An unknown one has no attributes of its own. */
 const struct mad_class_layout *mad_class_layout(uint16_t family);
-/* NULL if it is unknown. */
+/* null if it is unknown. */
 const struct mad_attribute *mad_find_attribute(uint16_t family, uint16_t id);
 
 extern const struct mad_layout common_header, plain_header, rmpp_header, notice_layout, inform_info;
@@ -95,7 +94,7 @@ extern const struct mt_name mtu_names[], rate_names[], node_type_names[], trap_n
 #define COLUMN(name, offset, bits, how, length, step) \
 	FIELD(name, offset, bits, .kind = how, .count = length, .stride = step)
 #define LIST(name, offset, bits, how, length) COLUMN(name, offset, bits, how, length, bits)
-#define NESTED(offset, inner) FIELD(NULL, offset, 0, .kind = MAD_NESTED, .layout = &(inner))
+#define NESTED(offset, inner) FIELD(nullptr, offset, 0, .kind = MAD_NESTED, .layout = &(inner))
 #define VARIANT(name, offset, size, chooser) \
 	FIELD(name, offset, (size) * 8, .kind = MAD_VARIANT, .choose = chooser)
 #define LAYOUT(...) { (const struct mad_field[]){ __VA_ARGS__ }, \

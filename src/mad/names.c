@@ -26,7 +26,7 @@ static const struct familiar_class *find_familiar(uint8_t class)
 	FOREACH(familiar, familiar_classes)
 		if (familiar->class == class)
 			return familiar;
-	return NULL;
+	return nullptr;
 }
 
 /* libibumad says "<unknown>". */
@@ -54,7 +54,7 @@ const char *mad_class_purpose(uint8_t class)
 {
 	const struct familiar_class *familiar = find_familiar(class);
 
-	return familiar ? familiar->purpose : NULL;
+	return familiar ? familiar->purpose : nullptr;
 }
 
 const char *mad_method_name(uint8_t class, uint8_t method, struct spare_name *spare)
@@ -66,7 +66,7 @@ const char *mad_attribute_name(uint16_t family, uint16_t attribute, struct spare
 {
 	const struct mad_attribute *known = mad_find_attribute(family, attribute);
 
-	return name_or_number(known ? known->name : NULL, attribute, 4, spare);
+	return name_or_number(known ? known->name : nullptr, attribute, 4, spare);
 }
 
 const char *mad_status_name(uint8_t class, uint16_t status)
@@ -95,7 +95,7 @@ static const struct mad_attribute *find_called(uint16_t family, const char *name
 		for (const struct mad_attribute *at = *list; at->name; at++)
 			if (!strncasecmp(at->name, name, size) && !at->name[size])
 				return at;
-	return NULL;
+	return nullptr;
 }
 
 uint16_t mad_attribute_called(uint16_t family, const char *name, size_t size)

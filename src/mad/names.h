@@ -3,7 +3,6 @@
 #ifndef MAD_NAMES_H
 #define MAD_NAMES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,7 +13,7 @@ struct spare_name {
 
 /* A family is a class, or the result of mad_family(). */
 const char *mad_class_name(uint16_t family, struct spare_name *spare);
-/* What the class is for, to someone who does not know MADs; or NULL. */
+/* What the class is for, to someone who does not know MADs; or null. */
 const char *mad_class_purpose(uint8_t class);
 const char *mad_method_name(uint8_t class, uint8_t method, struct spare_name *spare);
 const char *mad_attribute_name(uint16_t family, uint16_t attribute, struct spare_name *spare);

@@ -36,7 +36,7 @@ static inline uint16_t notice_trap(const uint8_t *notice)
 	return notice_is_generic(notice) ? load_be16(notice + NOTICE_TRAP) : TRAP_OF_VENDOR;
 }
 
-/* The Notice of an SMP trap, or of an SA report; else NULL. */
+/* The Notice of an SMP trap, or of an SA report; else null. */
 static inline const uint8_t *mad_notice(const uint8_t *mad, size_t size)
 {
 	const size_t at = mad_is_smp(mad) ? SMP_DATA : SA_DATA;
@@ -47,7 +47,7 @@ static inline const uint8_t *mad_notice(const uint8_t *mad, size_t size)
 						  mad_class(mad) == CLASS_SA &&
 							  mad_method(mad) == METHOD_REPORT) ?
 		       mad + at :
-		       NULL;
+		       nullptr;
 }
 
 #endif

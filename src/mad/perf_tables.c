@@ -10,7 +10,7 @@
 static const struct mad_layout header = LAYOUT(STATUS, KEY("PM_Key", 192, 64));
 
 static const struct mt_name sample_states[] = {
-	{ 0, "done" }, { 1, "about to start" }, { 2, "running" }, { 0, NULL },
+	{ 0, "done" }, { 1, "about to start" }, { 2, "running" }, { 0, nullptr },
 };
 static const struct mad_layout samples_control = LAYOUT(
 	HEX("OpCode", 0, 8), DEC("PortSelect", 8, 8), DEC("Tick", 16, 8), DEC("CounterWidth", 29, 3),
@@ -106,7 +106,7 @@ static const struct mad_attribute attributes[] = {
 	{ 0x35, "PortVLXmitTimeCong", &vl_congested_time },
 	{ 0x36, "PortXmitDataSL", &sl_transmitted },
 	{ 0x37, "PortRcvDataSL", &sl_received },
-	{ 0 },
+	{},
 };
 
 const struct mad_class_layout perf_class = { &header, 64, attributes };

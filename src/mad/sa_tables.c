@@ -40,7 +40,7 @@ static const struct mad_layout pkey_record = LAYOUT(
 
 static const struct mt_name selectors[] = {
 	{ 0, "greater than" }, { 1, "less than" }, { 2, "exactly" }, { 3, "best available" },
-	{ 0, NULL },
+	{ 0, nullptr },
 };
 const struct mt_name rate_names[] = {
 	{ 2, "2.5 Gb/s" }, { 3, "10 Gb/s" }, { 4, "30 Gb/s" }, { 5, "5 Gb/s" }, { 6, "20 Gb/s" },
@@ -48,7 +48,7 @@ const struct mt_name rate_names[] = {
 	{ 12, "56 Gb/s" }, { 13, "112 Gb/s" }, { 14, "168 Gb/s" }, { 15, "25 Gb/s" },
 	{ 16, "100 Gb/s" }, { 17, "200 Gb/s" }, { 18, "300 Gb/s" }, { 19, "28 Gb/s" },
 	{ 20, "50 Gb/s" }, { 21, "400 Gb/s" }, { 22, "600 Gb/s" }, { 23, "800 Gb/s" },
-	{ 24, "1200 Gb/s" }, { 0, NULL },
+	{ 24, "1200 Gb/s" }, { 0, nullptr },
 };
 static const struct mad_layout mtu = LAYOUT(
 	ENUM("MTUSelector", 0, 2, selectors), ENUM("MTU", 2, 6, mtu_names));
@@ -69,7 +69,7 @@ static const struct mad_layout vl_arbitration_record = LAYOUT(
 	NESTED(64, vl_arbitration));
 static const struct mt_name join_states[] = {
 	{ 1, "FullMember" }, { 2, "NonMember" }, { 4, "SendOnlyNonMember" },
-	{ 8, "SendOnlyFullMember" }, { 0, NULL },
+	{ 8, "SendOnlyFullMember" }, { 0, nullptr },
 };
 static const struct mad_layout member_record = LAYOUT(
 	GID("MGID", 0), GID("PortGID", 128), HEX("Q_Key", 256, 32), HEX("MLID", 288, 16),
@@ -110,7 +110,7 @@ static const struct mad_attribute attributes[] = {
 	{ 0x16, "RandomForwardingTableRecord", &random_forwarding_record },
 	{ 0x17, "MulticastForwardingTableRecord", &multicast_forwarding_record },
 	{ 0x18, "SMInfoRecord", &sm_info_record },
-	{ 0x19, "LinkSpeedWidthPairsTableRecord", NULL },
+	{ 0x19, "LinkSpeedWidthPairsTableRecord", nullptr },
 	{ 0x20, "LinkRecord", &link_record },
 	{ 0x30, "GUIDInfoRecord", &guid_info_record },
 	{ 0x31, "ServiceRecord", &service_record },
@@ -119,11 +119,11 @@ static const struct mad_attribute attributes[] = {
 	{ 0x39, "TraceRecord", &trace_record },
 	{ 0x3a, "MultiPathRecord", &multipath_record },
 	{ 0x3b, "ServiceAssociationRecord", &association_record },
-	{ 0x3c, "HierarchyInfoRecord", NULL },
-	{ 0x3d, "CableInfoRecord", NULL },
+	{ 0x3c, "HierarchyInfoRecord", nullptr },
+	{ 0x3d, "CableInfoRecord", nullptr },
 	{ 0x3e, "PortInfoExtendedRecord", &extended_port_record },
 	{ 0xf3, "InformInfoRecord", &inform_info_record },
-	{ 0 },
+	{},
 };
 
 const struct mad_class_layout sa_class = { &header, SA_DATA, attributes };

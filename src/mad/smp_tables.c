@@ -17,7 +17,7 @@ static const struct mad_layout directed_header = LAYOUT(
 const struct mad_layout node_description = LAYOUT(TEXT("NodeString", 0, 64));
 
 const struct mt_name node_type_names[] = {
-	{ 1, "channel adapter" }, { 2, "switch" }, { 3, "router" }, { 0, NULL },
+	{ 1, "channel adapter" }, { 2, "switch" }, { 3, "router" }, { 0, nullptr },
 };
 
 const struct mad_layout node_info = LAYOUT(
@@ -41,23 +41,23 @@ const struct mad_layout guid_info = LAYOUT(LIST("GUID", 0, 64, MAD_HEX, 8));
 
 static const struct mt_name port_states[] = {
 	{ 0, "no change" }, { 1, "Down" }, { 2, "Initialize" }, { 3, "Armed" }, { 4, "Active" },
-	{ 0, NULL },
+	{ 0, nullptr },
 };
 static const struct mt_name physical_states[] = {
 	{ 0, "no change" }, { 1, "Sleep" }, { 2, "Polling" }, { 3, "Disabled" },
 	{ 4, "PortConfigurationTraining" }, { 5, "LinkUp" }, { 6, "LinkErrorRecovery" },
-	{ 7, "PhyTest" }, { 0, NULL },
+	{ 7, "PhyTest" }, { 0, nullptr },
 };
 static const struct mt_name widths[] = {
-	{ 1, "1x" }, { 2, "4x" }, { 4, "8x" }, { 8, "12x" }, { 16, "2x" }, { 0, NULL },
+	{ 1, "1x" }, { 2, "4x" }, { 4, "8x" }, { 8, "12x" }, { 16, "2x" }, { 0, nullptr },
 };
-static const struct mt_name speeds[] = { { 1, "SDR" }, { 2, "DDR" }, { 4, "QDR" }, { 0, NULL } };
+static const struct mt_name speeds[] = { { 1, "SDR" }, { 2, "DDR" }, { 4, "QDR" }, { 0, nullptr } };
 static const struct mt_name extended_speeds[] = {
-	{ 1, "FDR" }, { 2, "EDR" }, { 4, "HDR" }, { 8, "NDR" }, { 0, NULL },
+	{ 1, "FDR" }, { 2, "EDR" }, { 4, "HDR" }, { 8, "NDR" }, { 0, nullptr },
 };
 const struct mt_name mtu_names[] = {
 	{ 1, "256 bytes" }, { 2, "512 bytes" }, { 3, "1024 bytes" }, { 4, "2048 bytes" },
-	{ 5, "4096 bytes" }, { 0, NULL },
+	{ 5, "4096 bytes" }, { 0, nullptr },
 };
 
 const struct mt_name capability_names[] = {
@@ -72,7 +72,7 @@ const struct mt_name capability_names[] = {
 	{ 1U << 24, "LinkRoundTripLatency" }, { 1U << 25, "ClientReregistration" },
 	{ 1U << 26, "OtherLocalChangesNotice" }, { 1U << 27, "LinkSpeedWidthPairsTable" },
 	{ 1U << 28, "VendorSpecificMadsTable" }, { 1U << 29, "McastPKeyTrapSuppression" },
-	{ 1U << 30, "MulticastFDBTop" }, { 1U << 31, "HierarchyInfo" }, { 0, NULL },
+	{ 1U << 30, "MulticastFDBTop" }, { 1U << 31, "HierarchyInfo" }, { 0, nullptr },
 };
 
 /* These came later, into a gap that has one bit of the component mask. */
@@ -116,7 +116,7 @@ const struct mad_layout random_forwarding = LAYOUT(
 const struct mad_layout multicast_forwarding = LAYOUT(LIST("PortMask", 0, 16, MAD_HEX, 32));
 
 static const struct mt_name sm_states[] = {
-	{ 0, "not active" }, { 1, "discovering" }, { 2, "standby" }, { 3, "master" }, { 0, NULL },
+	{ 0, "not active" }, { 1, "discovering" }, { 2, "standby" }, { 3, "master" }, { 0, nullptr },
 };
 
 const struct mad_layout sm_info = LAYOUT(
@@ -159,15 +159,15 @@ static const struct mad_attribute attributes[] = {
 	{ 0x1a, "RandomForwardingTable", &random_forwarding },
 	{ 0x1b, "MulticastForwardingTable", &multicast_forwarding },
 	{ 0x1c, "LinkSpeedWidthPairsTable", &speed_width_pairs },
-	{ 0x1d, "VendorSpecificMadsTable", NULL },
+	{ 0x1d, "VendorSpecificMadsTable", nullptr },
 	{ 0x1e, "HierarchyInfo", &hierarchy_info },
 	{ SMP_SM_INFO, "SMInfo", &sm_info },
 	{ 0x30, "VendorDiag", &vendor_diag },
 	{ 0x31, "LedInfo", &led_info },
-	{ 0x32, "CableInfo", NULL },
+	{ 0x32, "CableInfo", nullptr },
 	{ 0x33, "PortInfoExtended", &port_info_extended },
 	{ 0xff90, "MlnxExtendedPortInfo", &mellanox_port_info },
-	{ 0 },
+	{},
 };
 
 const struct mad_class_layout lid_smp_class = { &lid_header, SMP_DATA, attributes };

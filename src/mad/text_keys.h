@@ -3,7 +3,6 @@
 #ifndef MAD_TEXT_KEYS_H
 #define MAD_TEXT_KEYS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -22,7 +22,7 @@ struct mad_records mad_find_records(const uint8_t *mad, size_t size)
 				      CONGESTION_LOG_DATA :
 				      mad_class_layout(family)->data_offset;
 	struct mad_records records = {
-		.layout = attribute ? attribute->layout : NULL,
+		.layout = attribute ? attribute->layout : nullptr,
 		.data_offset = offset,
 		.first = (ptrdiff_t)offset,
 		.count = size > offset,
@@ -55,7 +55,7 @@ static const struct mad_layout *inner_layout(const struct mad_walk *walk,
 	if (field->kind == MAD_VARIANT && bit - field->offset >= walk->first_bit &&
 	    (size_t)bit <= walk->size * 8)
 		return field->choose(walk->mad, walk->mad + (bit - field->offset) / 8);
-	return NULL;
+	return nullptr;
 }
 
 static void walk_layout(const struct mad_walk *walk, const struct mad_layout *layout,

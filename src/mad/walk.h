@@ -21,7 +21,7 @@ struct mad_walk {
 
 /* The records in a MAD: one, or all of a table's that it holds a part of. */
 struct mad_records {
-	const struct mad_layout *layout; /* NULL if the attribute's is not known */
+	const struct mad_layout *layout; /* null if the attribute's is not known */
 	size_t data_offset;
 	ptrdiff_t first; /* in bytes; before the data if the record began in an earlier segment */
 	size_t stride;

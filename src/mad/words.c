@@ -52,11 +52,8 @@ void mad_add_components(struct buffer *out, uint16_t attribute, uint64_t mask)
 void mad_add_service(struct buffer *out, uint64_t service)
 {
 	static const struct mt_name spaces[] = {
-		{ IPPROTO_TCP, "TCP" },
-		{ IPPROTO_UDP, "UDP" },
-		{ IPPROTO_SCTP, "SCTP" },
-		{ 0x3f, "native IB" },
-		{ 0, NULL },
+		{ IPPROTO_TCP, "TCP" }, { IPPROTO_UDP, "UDP" }, { IPPROTO_SCTP, "SCTP" },
+		{ 0x3f, "native IB" },	{ 0, nullptr },
 	};
 
 	if (!service_is_ip(service))
@@ -98,7 +95,7 @@ const char *mad_refusal(const uint8_t *reply, size_t size)
 	if (mad_status(reply))
 		return mad_status_name(mad_class(reply), mad_status(reply));
 	if (!cm_is_refusal(reply, size))
-		return NULL;
+		return nullptr;
 
 	const struct mt_name *names = mad_attribute(reply) == CM_REJ ? reject_reasons :
 				      mad_attribute(reply) == CM_APR ? apr_statuses :

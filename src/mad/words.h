@@ -16,7 +16,7 @@ void mad_add_components(struct buffer *out, uint16_t attribute, uint64_t mask);
 /* "TCP port 7174" for the RDMA IP service; nothing for a service that is not known. */
 void mad_add_service(struct buffer *out, uint64_t service);
 
-/* Why a reply is not a success, or NULL if it is one. */
+/* Why a reply is not a success, or null if it is one. */
 const char *mad_refusal(const uint8_t *reply, size_t size);
 
 #endif

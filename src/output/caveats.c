@@ -76,7 +76,7 @@ static void headers_only(struct buffer *text, struct subject subject)
 
 	FOREACH_INPUT(input, subject.inputs) {
 		const char *way =
-			input->recording ? recording_note(input->recording, "kernel") : NULL;
+			input->recording ? recording_note(input->recording, "kernel") : nullptr;
 
 		is_trace |= input->kind == &trace_dat_kind || input->kind == &trace_text_kind;
 		lacks_payloads |= way && !strcmp(way, "tracefs");

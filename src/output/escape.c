@@ -37,7 +37,7 @@ static bool is_printable(uint32_t code)
 static void add_json_escape(struct buffer *out, uint32_t code)
 {
 	static const char plain[] = "\"\\\n\t", escaped[] = "\"\\nt";
-	const char *found = code && code < 0x80 ? strchr(plain, (int)code) : NULL;
+	const char *found = code && code < 0x80 ? strchr(plain, (int)code) : nullptr;
 
 	if (found)
 		buffer_add(out, (char[]){ '\\', escaped[found - plain] }, 2);

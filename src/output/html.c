@@ -2,7 +2,19 @@
 /* The frame of the page. Its script, in output/page, draws everything from the data. */
 #include "output/report_view.h"
 
-extern const char page_style[], page_script[];
+static const char page_style[] = {
+#embed "page/page.css" suffix(, 0)
+};
+
+static const char page_script[] = {
+#embed "page/common.js" suffix(, )
+#embed "page/layout.js" suffix(, )
+#embed "page/fabric.js" suffix(, )
+#embed "page/closeup.js" suffix(, )
+#embed "page/charts.js" suffix(, )
+#embed "page/tables.js" suffix(, )
+#embed "page/page.js" suffix(, 0)
+};
 
 /* With no '<', nothing in it can end the element that holds it. */
 static void add_inert(struct buffer *out, struct buffer *content, const char *special,
@@ -23,7 +35,7 @@ static void add_inert(struct buffer *out, struct buffer *content, const char *sp
 void add_report_html(struct buffer *out, const struct diagnosis *diagnosis,
 		     const struct inputs *inputs)
 {
-	struct buffer content = { 0 };
+	struct buffer content = {};
 
 	buffer_add_text(
 		out, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"

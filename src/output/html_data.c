@@ -18,7 +18,7 @@ enum {
 static void add_numbers(struct buffer *out, const uint64_t *numbers, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		json_unsigned(out, NULL, numbers[i]);
+		json_unsigned(out, nullptr, numbers[i]);
 }
 
 #define ADD_NUMBERS(out, ...)                                                                      \
@@ -35,16 +35,16 @@ static void add_text(struct buffer *out, const char *key, struct buffer *text)
 
 static void add_node(struct buffer *out, const struct node *node)
 {
-	json_open(out, NULL, '[');
+	json_open(out, nullptr, '[');
 
-	const size_t start = json_begin_string(out, NULL);
+	const size_t start = json_begin_string(out, nullptr);
 
 	add_node_name(out, node);
 	json_end_string(out, start);
 	if (node_is_identified(node))
-		json_identifier(out, NULL, node_any_guid(node));
+		json_identifier(out, nullptr, node_any_guid(node));
 	else
-		json_null(out, NULL);
+		json_null(out, nullptr);
 	ADD_NUMBERS(out, node->lid, node->type);
 	json_close(out, ']');
 }
@@ -67,7 +67,7 @@ static void add_fabric(struct buffer *out, const struct fabric *fabric)
 	json_open(out, "nodes", '[');
 	for (uint32_t i = 0; i < fabric->node_count; i++) {
 		if (fabric->nodes[i]->same_as)
-			json_null(out, NULL);
+			json_null(out, nullptr);
 		else
 			add_node(out, fabric->nodes[i]);
 	}
@@ -87,13 +87,13 @@ static void add_fabric(struct buffer *out, const struct fabric *fabric)
 /* Where the requests set out from. */
 static void add_origins(struct buffer *out, const struct diagnosis *diagnosis)
 {
-	struct table seen = { 0 };
+	struct table seen = {};
 
 	TABLE_FOREACH(const struct target, target, &diagnosis->evidence.targets)
 		table_obtain(&seen, target->destination.origin, 0, sizeof(struct table_entry));
 	json_open(out, "origins", '[');
 	TABLE_FOREACH(const struct table_entry, origin, &seen)
-		json_unsigned(out, NULL,
+		json_unsigned(out, nullptr,
 			      fabric_node_of_port(diagnosis->fabric, origin->key.first)->index);
 	json_close(out, ']');
 	table_clear(&seen);
@@ -104,7 +104,7 @@ static void add_worst_route(struct buffer *out, const struct target *target, str
 	struct route route;
 
 	route_find(fabric, &target->destination, &route);
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 
 	const size_t start = json_begin_string(out, "address");
 
@@ -143,9 +143,9 @@ static void add_routes(struct buffer *out, const struct crossings *crossings, st
 static void add_suspect(struct buffer *out, const struct suspect *suspect)
 {
 	const struct node *node = node_resolve(suspect->node);
-	const struct node *peer = suspect->is_cable ? node_peer(node, suspect->port) : NULL;
+	const struct node *peer = suspect->is_cable ? node_peer(node, suspect->port) : nullptr;
 
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_unsigned(out, "node", node->index);
 	if (suspect->is_cable)
 		json_unsigned(out, "port", suspect->port);
@@ -183,7 +183,7 @@ static void add_findings(struct buffer *out, const struct diagnosis *diagnosis, 
 	json_bool(out, "answersAreAssumed", diagnosis->evidence.has_assumptions);
 	json_open(out, "findings", '[');
 	for (size_t i = 0; i < findings->count; i++) {
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		add_finding(out, findings->list[i], text);
 		if (i < routed)
 			add_routes(out, &crossings[i], diagnosis->fabric);
@@ -199,16 +199,16 @@ static void add_tally(struct buffer *out, const struct tally *tally)
 
 	ADD_NUMBERS(out, tally->transactions, tally->outcomes[OUTCOME_TIMED_OUT], tally->retries,
 		    tally_errors(tally), tally->lost_sends);
-	json_if_known(out, NULL,
+	json_if_known(out, nullptr,
 		      tally->lacks_successes ? -1 : (int64_t)(tally_loss(tally) * 1e6 + 0.5));
 	FOREACH(percent, percents)
-		json_if_known(out, NULL, tally_percentile(tally, *percent));
+		json_if_known(out, nullptr, tally_percentile(tally, *percent));
 }
 
 /* Each bar is its lower bound, its upper bound and its count. */
 static void add_histogram(struct buffer *out, const struct tally *tally)
 {
-	json_open(out, NULL, '[');
+	json_open(out, nullptr, '[');
 	for (size_t first = 0; first < TALLY_BUCKETS; first += BUCKETS_A_BAR) {
 		uint64_t count = 0;
 
@@ -229,14 +229,14 @@ static void add_groups(struct buffer *out, const char *key, const struct groups 
 	for (size_t i = 0; i < groups->count; i++) {
 		const struct group *group = groups->sorted[i];
 
-		json_open(out, NULL, '[');
+		json_open(out, nullptr, '[');
 		if (label) {
-			const size_t start = json_begin_string(out, NULL);
+			const size_t start = json_begin_string(out, nullptr);
 
 			label(out, group);
 			json_end_string(out, start);
 		} else {
-			json_unsigned(out, NULL, node_resolve(group->node)->index);
+			json_unsigned(out, nullptr, node_resolve(group->node)->index);
 		}
 		add_tally(out, &group->tally);
 		if (label)
@@ -249,13 +249,13 @@ static void add_groups(struct buffer *out, const char *key, const struct groups 
 static void add_statistics(struct buffer *out, const struct statistics *statistics)
 {
 	json_open(out, "total", '[');
-	json_null(out, NULL);
+	json_null(out, nullptr);
 	add_tally(out, &statistics->total);
 	json_close(out, ']');
 	add_groups(out, "byClass", &statistics->classes, label_class);
 	add_groups(out, "byAttribute", &statistics->attributes, label_attribute);
-	add_groups(out, "byNode", &statistics->nodes, NULL);
-	add_groups(out, "byClient", &statistics->clients, NULL);
+	add_groups(out, "byNode", &statistics->nodes, nullptr);
+	add_groups(out, "byClient", &statistics->clients, nullptr);
 }
 
 static void add_activity(struct buffer *out, const struct activity *activity, int32_t utc_offset)
@@ -288,11 +288,11 @@ static void add_sources(struct buffer *out, const struct diagnosis *diagnosis,
 	json_open(out, "caveats", '[');
 	for (size_t i = 0; add_caveat(text, diagnosis, inputs, i); i++)
 		if (text->size)
-			add_text(out, NULL, text);
+			add_text(out, nullptr, text);
 	json_close(out, ']');
 	json_open(out, "files", '[');
 	FOREACH_INPUT(input, inputs) {
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		buffer_add_text(text, basename(input->path));
 		add_text(out, "name", text);
 		describe_input(text, input);
@@ -305,11 +305,11 @@ static void add_sources(struct buffer *out, const struct diagnosis *diagnosis,
 void add_page_data(struct buffer *out, const struct diagnosis *diagnosis,
 		   const struct inputs *inputs)
 {
-	struct buffer text = { 0 };
+	struct buffer text = {};
 	int32_t utc_offset;
 
 	inputs_start(inputs, &utc_offset);
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_string(out, "version", MADTRACE_VERSION);
 	add_sources(out, diagnosis, inputs, &text);
 	add_findings(out, diagnosis, &text);

@@ -44,7 +44,7 @@ static int64_t number_note(const struct recording *recording, const char *key)
 {
 	const char *value = recording_note(recording, key);
 
-	return value ? strtoll(value, NULL, 10) : -1;
+	return value ? strtoll(value, nullptr, 10) : -1;
 }
 
 static uint64_t count_records(const struct recording_summary *summary)
@@ -174,7 +174,7 @@ void add_info_text(struct buffer *out, const struct input *input)
 
 void add_info_json(struct buffer *out, const struct input *input)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_string(out, "file", input->path);
 	json_string(out, "kind", input->kind->name);
 	(input->recording ? add_recording_json : add_foreign_json)(out, input);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Writes JSON as it goes. A member's key is followed by one value; inside an array, and at the top,
- * the key is NULL. Keys are ours, and are not escaped.
+ * the key is null. Keys are ours, and are not escaped.
  */
 #ifndef OUTPUT_JSON_H
 #define OUTPUT_JSON_H
@@ -52,7 +52,7 @@ static inline void json_null(struct buffer *out, const char *key)
 	buffer_add_text(out, "null");
 }
 
-/* NULL is null. */
+/* null is null. */
 static inline void json_string(struct buffer *out, const char *key, const char *text)
 {
 	if (!text) {

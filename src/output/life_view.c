@@ -48,7 +48,7 @@ static const char *error_of(const struct life_step *step)
 	if (step->kind == STEP_REFUSED)
 		return strerror((int)step->number);
 	return step->kind == STEP_COMPLETED && step->number ? completion_status_name(step->number) :
-							      NULL;
+							      nullptr;
 }
 
 static void add_route_details(struct buffer *out, const struct transaction *transaction,
@@ -121,7 +121,7 @@ void add_life_text(struct buffer *out, const struct transaction *transaction)
 static void add_step_json(struct buffer *out, const struct transaction *transaction,
 			  const struct life_step *step)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_unsigned(out, "after_ns", (uint64_t)step->at);
 	json_string(out, "step", step_words[step->kind].name);
 	if (*step_words[step->kind].words == ' ')
@@ -142,7 +142,7 @@ void add_life_json(struct buffer *out, const struct transaction *transaction, bo
 {
 	const struct life *life = transaction->life;
 
-	json_string(out, "program", life->program[0] ? life->program : NULL);
+	json_string(out, "program", life->program[0] ? life->program : nullptr);
 	json_unsigned(out, "qp", life->qp);
 	json_if_known(out, "kernel_agent", life->agent ? (int64_t)life->agent : -1);
 	if (has_written_tid(transaction))

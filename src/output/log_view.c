@@ -85,19 +85,19 @@ void add_log_text(struct buffer *out, const struct record *record)
 static void add_field_json(struct buffer *out, const struct record *record,
 			   const struct mt_field *field)
 {
-	size_t start = json_begin_string(out, NULL);
+	size_t start = json_begin_string(out, nullptr);
 
 	buffer_add_text(out, field->name);
 	json_end_string(out, start);
 	buffer_add_char(out, ':');
 	if (field->type == MT_FIELD_FLOAT) {
-		json_double(out, NULL, record_float(record, field));
+		json_double(out, nullptr, record_float(record, field));
 	} else if (field->type == MT_FIELD_UNSIGNED && field->size == 8 && !field->names) {
-		json_identifier(out, NULL, record_integer(record, field));
+		json_identifier(out, nullptr, record_integer(record, field));
 	} else if (field_is_number(field) && !field->names) {
 		render_field(record, field, out);
 	} else {
-		start = json_begin_string(out, NULL);
+		start = json_begin_string(out, nullptr);
 		render_field(record, field, out);
 		json_end_string(out, start);
 	}
@@ -124,7 +124,7 @@ void add_log_json(struct buffer *out, const struct record *record)
 {
 	const struct mt_schema *schema = record_schema(record);
 
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_time(out, "time", record->time);
 	json_unsigned(out, "pid", record->thread->pid);
 	json_unsigned(out, "thread", record->thread->tid);
@@ -159,7 +159,7 @@ void add_entry_text(struct buffer *out, const struct log_entry *entry)
 
 void add_entry_json(struct buffer *out, const struct log_entry *entry)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	if (entry->is_from_tool)
 		json_null(out, "time");
 	else

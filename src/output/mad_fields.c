@@ -159,7 +159,7 @@ static void print_json(const struct mad_walk *walk, const struct mad_field *fiel
 	} else if (field->count) {
 		json_open(out, field->name, '[');
 		for (size_t i = 0; i < field->count; i++)
-			add_number_json(out, NULL, field, element(walk, field, bit, i));
+			add_number_json(out, nullptr, field, element(walk, field, bit, i));
 		json_close(out, ']');
 	} else {
 		add_number_json(out, field->name, field, element(walk, field, bit, 0));
@@ -186,7 +186,7 @@ void add_mad_json(struct buffer *out, const char *key, const uint8_t *mad, size_
 	json_close(out, '}');
 	json_open(out, "records", '[');
 	for (size_t i = 0; records.layout && i < records.count; i++) {
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		mad_walk_record(&walk, &records, i);
 		json_close(out, '}');
 	}

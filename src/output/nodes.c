@@ -36,7 +36,7 @@ void json_node_identity(struct buffer *out, const struct node *node)
 		json_identifier(out, "guid", node_any_guid(node));
 	else
 		json_null(out, "guid");
-	json_string(out, "name", node && node->name[0] ? node->name : NULL);
+	json_string(out, "name", node && node->name[0] ? node->name : nullptr);
 }
 
 void json_node(struct buffer *out, const struct node *node)

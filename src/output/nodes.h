@@ -7,7 +7,7 @@
 
 void add_node_name(struct buffer *out, const struct node *node);
 
-/* The members "guid" and "name"; null where they are not known, or the node is NULL. */
+/* The members "guid" and "name"; null where they are not known, or the node is null. */
 void json_node_identity(struct buffer *out, const struct node *node);
 
 /* Those, and "lid". */

@@ -18,7 +18,7 @@ enum {
 	DEFAULT_PKEY = 0xffff,
 };
 
-static _Noreturn void fail_to_write(void)
+[[noreturn]] static void fail_to_write(void)
 {
 	if (errno != EPIPE)
 		complain("cannot write the capture: %s", strerror(errno));
@@ -29,7 +29,7 @@ void pcap_writer_begin(struct pcap_writer *writer)
 {
 	writer->pcap = pcap_open_dead_with_tstamp_precision(LINK_ERF, FRAME_MAX,
 							    PCAP_TSTAMP_PRECISION_NANO);
-	writer->dumper = writer->pcap ? pcap_dump_fopen(writer->pcap, stdout) : NULL;
+	writer->dumper = writer->pcap ? pcap_dump_fopen(writer->pcap, stdout) : nullptr;
 	if (!writer->dumper)
 		fail_to_write();
 }
@@ -54,7 +54,7 @@ static struct packet packet_of(const struct observation *seen)
 	struct packet_end peer = { qpn ? seen->peer.qpn ?: 1 : 0,
 				   is_permissive ? LID_PERMISSIVE : seen->peer.lid,
 				   seen->peer.has_gid,
-				   { 0 } };
+				   {} };
 	const bool was_sent = seen->kind == OBSERVED_SENT;
 
 	store_be64(local.gid + 8, seen->local.port_guid);

@@ -3,8 +3,6 @@
 #ifndef OUTPUT_PCAP_WRITER_H
 #define OUTPUT_PCAP_WRITER_H
 
-#include <stdbool.h>
-
 #include "input/observation.h"
 
 struct pcap_writer {

@@ -36,7 +36,7 @@ static void begin_sample(struct family *family, const char *suffix)
 
 static void add_label(struct family *family, const char *name, const char *value)
 {
-	struct buffer safe = { 0 };
+	struct buffer safe = {};
 
 	add_escaped(&safe, value);
 	buffer_printf(family->out, "%s=\"", name);
@@ -189,7 +189,7 @@ static void add_counters(struct buffer *out, const struct counters *counters)
 
 static void add_node_labels(struct family *family, const char *prefix, const struct node *node)
 {
-	struct buffer name = { 0 };
+	struct buffer name = {};
 
 	node_add_name(node, &name);
 	buffer_add_text(family->out, prefix);
@@ -239,7 +239,6 @@ static void add_suspects(struct buffer *out, const struct findings *findings)
 
 static void add_findings(struct buffer *out, const struct findings *findings)
 {
-
 	struct family family =
 		begin_family(out, "findings", "gauge",
 			     "Findings that the traffic in the window gives, by kind.");
@@ -261,7 +260,7 @@ static void add_leaders(struct buffer *out, const struct groups *groups, const c
 			const char *help, size_t offset)
 {
 	struct family family = begin_family(out, name, "gauge", help);
-	const struct group *leaders[NODES_MAX] = { 0 };
+	const struct group *leaders[NODES_MAX] = {};
 
 	for (size_t i = 0; i < groups->count; i++) {
 		const struct group *group = groups->sorted[i];

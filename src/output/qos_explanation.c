@@ -133,7 +133,7 @@ void add_explanation_text(struct buffer *out, const struct explanation *explanat
 	const struct answer answer = answer_query(&judge->matcher, explanation->query);
 	const char *gap = explanation->is_nested ? "" : "\n";
 	const size_t count = rules_shown(explanation, &answer);
-	struct buffer notes = { 0 };
+	struct buffer notes = {};
 
 	add_request_text(out, explanation);
 	buffer_add_text(out, gap);
@@ -164,14 +164,14 @@ static void json_truth(struct buffer *out, enum truth truth)
 static void add_rule_json(struct buffer *out, const struct model *model, const struct rule *rule,
 			  const struct query *query)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_rule(out, rule);
 	json_truth(out, rule_holds(model, rule, query));
 	json_open(out, "criteria", '[');
 	for (enum criterion by = 0; by < CRITERION_COUNT; by++) {
 		if (!rule->lines[by])
 			continue;
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		json_string(out, "name", criterion_name(by));
 		json_truth(out, criterion_holds(model, rule, by, query));
 
@@ -187,15 +187,15 @@ static void add_rule_json(struct buffer *out, const struct model *model, const s
 static void add_words_json(struct buffer *out, struct matcher *matcher, const struct query *query,
 			   const struct answer *answer)
 {
-	struct buffer text = { 0 };
+	struct buffer text = {};
 
 	add_refusal(&text, matcher, query, answer);
-	json_string(out, "why_no_path", answer->refusal ? buffer_text(&text) : NULL);
+	json_string(out, "why_no_path", answer->refusal ? buffer_text(&text) : nullptr);
 	text.size = 0;
 	add_notes(&text, matcher, query, answer);
 	json_open(out, "notes", '[');
 	for (FOREACH_NOTE(note, text))
-		json_string(out, NULL, note);
+		json_string(out, nullptr, note);
 	json_close(out, ']');
 	buffer_free(&text);
 }
@@ -204,7 +204,7 @@ static void add_level_pkeys_json(struct buffer *out, const struct level *level)
 {
 	json_open(out, "level_pkeys", '[');
 	for (size_t i = 0; level && i < level->pkeys.count; i++) {
-		const size_t start = json_begin_string(out, NULL);
+		const size_t start = json_begin_string(out, nullptr);
 
 		range_add_text(out, level->pkeys.items[i], true);
 		json_end_string(out, start);
@@ -218,11 +218,12 @@ void add_explanation_json(struct buffer *out, const struct explanation *explanat
 	const struct answer answer = answer_query(&judge->matcher, explanation->query);
 	const size_t count = rules_shown(explanation, &answer);
 
-	json_open(out, NULL, '{');
-	json_verdict(out, &(struct verdict){ answer.is_unknown ? NULL : answer.rule, answer.level,
-					     answer.pkey, answer.sl, answer.refusal });
+	json_open(out, nullptr, '{');
+	json_verdict(out,
+		     &(struct verdict){ answer.is_unknown ? nullptr : answer.rule, answer.level,
+					answer.pkey, answer.sl, answer.refusal });
 	add_level_pkeys_json(out, answer.level);
-	json_string(out, "partition", answer.partition ? answer.partition->name : NULL);
+	json_string(out, "partition", answer.partition ? answer.partition->name : nullptr);
 	json_bool(out, "discarded", judge->model.is_discarded);
 	json_query(out, explanation->query);
 	json_open(out, "rules", '[');
@@ -237,7 +238,7 @@ void add_explanation_json(struct buffer *out, const struct explanation *explanat
 	} else {
 		json_open(out, "caveats", '[');
 		FOREACH(influence, other_influences)
-			json_string(out, NULL, *influence);
+			json_string(out, nullptr, *influence);
 		json_close(out, ']');
 	}
 	json_close(out, '}');

@@ -76,7 +76,7 @@ static void json_port(struct buffer *out, const char *key, const struct port *po
 		json_identifier(out, "guid", port->guid);
 	else
 		json_null(out, "guid");
-	json_string(out, "name", port->node && port->node->name[0] ? port->node->name : NULL);
+	json_string(out, "name", port->node && port->node->name[0] ? port->node->name : nullptr);
 	json_if_known(out, "port", port->number || port->type == NODE_SWITCH ? port->number : -1);
 	json_if_known(out, "lid", port->lid ?: -1);
 	json_close(out, '}');
@@ -113,7 +113,7 @@ void json_verdict(struct buffer *out, const struct verdict *verdict)
 	} else {
 		json_null(out, "rule");
 	}
-	json_string(out, "level", level ? level->name : NULL);
+	json_string(out, "level", level ? level->name : nullptr);
 	json_if_known(out, "sl", verdict->sl);
 	json_if_known(out, "pkey", verdict->refusal ? -1 : verdict->pkey);
 	for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)

@@ -35,7 +35,7 @@ void add_problems_json(struct buffer *out, const char *path, struct problems *pr
 {
 	problems_sort(problems);
 	FOREACH_ENTRY(problem, problems->list) {
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		json_string(out, "severity", severity_name(problem->severity));
 		json_string(out, "kind", problem->kind);
 		json_string(out, "file", path);

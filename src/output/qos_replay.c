@@ -28,7 +28,7 @@ static int compare_shifts(const void *first, const void *second)
 		       COMPARE(a->entry.key.second, b->entry.key.second);
 }
 
-/* The largest first, and then NULL. */
+/* The largest first, and then null. */
 static const struct shift **sort_shifts(const struct replay *replay)
 {
 	const struct shift **shifts =
@@ -87,7 +87,7 @@ static void add_hits_text(struct buffer *out, const struct judge *judge, const u
 		if (hits[i])
 			add_hit_row(out, hits[i], &policy->rules.items[i],
 				    rule_level(policy, &policy->rules.items[i]));
-	add_hit_row(out, hits[policy->rules.count], NULL, policy->default_level);
+	add_hit_row(out, hits[policy->rules.count], nullptr, policy->default_level);
 	for (size_t i = 0; i < policy->rules.count; i++) {
 		if (hits[i])
 			continue;
@@ -126,7 +126,7 @@ static void add_replayed_text(struct buffer *out, const struct judge *judge,
 	const size_t start = out->size;
 	struct placed_query placed;
 
-	judge_place(judge, &replayed->pair, &replayed->terms, NULL, &placed);
+	judge_place(judge, &replayed->pair, &replayed->terms, nullptr, &placed);
 	buffer_add_text(out, "  ");
 	add_time(out, replayed->time, replayed->utc_offset, TIME_MICROSECONDS);
 	buffer_add_text(out, "  tid ");
@@ -203,7 +203,7 @@ void add_replay_text(struct buffer *out, const struct replay *replay, const char
 
 static void add_hit_json(struct buffer *out, uint64_t hits, const struct level *level)
 {
-	json_string(out, "level", level ? level->name : NULL);
+	json_string(out, "level", level ? level->name : nullptr);
 	json_if_known(out, "sl", level ? level->sl : -1);
 	json_unsigned(out, "hits", hits);
 	json_close(out, '}');
@@ -222,7 +222,7 @@ static void add_hits_json(struct buffer *out, const struct judge *judge, const u
 		for (size_t i = 0; i < count; i++) {
 			if (unhit_only && hits[i])
 				continue;
-			json_open(out, NULL, '{');
+			json_open(out, nullptr, '{');
 			json_rule(out, &policy->rules.items[i]);
 			add_hit_json(out, hits[i], rule_level(policy, &policy->rules.items[i]));
 		}
@@ -230,7 +230,7 @@ static void add_hits_json(struct buffer *out, const struct judge *judge, const u
 	}
 	json_open(out, "default", '{');
 	add_hit_json(out, hits[policy->rules.count],
-		     judge->model.is_discarded ? NULL : policy->default_level);
+		     judge->model.is_discarded ? nullptr : policy->default_level);
 }
 
 static void add_verdict_json(struct buffer *out, const char *key, const struct verdict *verdict)
@@ -248,10 +248,10 @@ static void add_listing_json(struct buffer *out, const char *key, const struct r
 	json_open(out, key, '[');
 	listing_rewind(listing);
 	for (struct replayed replayed; listing_next(listing, &replayed);) {
-		judge_place(replay->judges, &replayed.pair, &replayed.terms, NULL, &placed);
+		judge_place(replay->judges, &replayed.pair, &replayed.terms, nullptr, &placed);
 		/* The writer looks back for whether a comma is due, so this comes before a flush.
 		 */
-		json_key(out, NULL);
+		json_key(out, nullptr);
 		sink_flush_if_full(out);
 		buffer_add_char(out, '{');
 		json_time(out, "time", replayed.time);
@@ -268,7 +268,7 @@ static void add_listing_json(struct buffer *out, const char *key, const struct r
 
 void add_replay_json(struct buffer *out, const struct replay *replay, const char *const *paths)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_unsigned(out, "requests", replay_requests(replay));
 	for (enum exchange_kind kind = EXCHANGE_MULTICAST; kind < EXCHANGE_KIND_COUNT; kind++)
 		json_unsigned(out, set_aside[kind].key, replay->requests[kind]);

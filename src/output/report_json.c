@@ -10,7 +10,7 @@
 
 static void add_cable_end(struct buffer *out, const struct node *node, int port)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_node_identity(out, node);
 	json_if_known(out, "port", port);
 	json_close(out, '}');
@@ -18,7 +18,7 @@ static void add_cable_end(struct buffer *out, const struct node *node, int port)
 
 static void add_suspect(struct buffer *out, const struct suspect *suspect)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_string(out, "type", suspect->is_cable ? "cable" : "node");
 	if (suspect->is_cable) {
 		json_open(out, "ends", '[');
@@ -37,7 +37,7 @@ static void add_connection(struct buffer *out, const struct failed_connection *f
 	json_open(out, "connection", '{');
 	if (failed->connection.service)
 		json_connection(out, &failed->connection);
-	json_string(out, "device", failed->device[0] ? failed->device : NULL);
+	json_string(out, "device", failed->device[0] ? failed->device : nullptr);
 	json_if_known(out, "port", failed->device[0] ? failed->port : -1);
 	json_string(out, "reason", failed->reason);
 	json_close(out, '}');
@@ -45,7 +45,7 @@ static void add_connection(struct buffer *out, const struct failed_connection *f
 
 static void add_finding(struct buffer *out, struct finding *finding)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_string(out, "kind", finding_kind_name(finding->kind));
 	json_string(out, "summary", buffer_text(&finding->summary));
 	json_open(out, "suspects", '[');
@@ -104,7 +104,7 @@ static void add_groups(struct buffer *out, const char *key, const struct groups 
 {
 	json_open(out, key, '[');
 	for (size_t i = 0; i < groups->count; i++) {
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		name(out, groups->sorted[i]);
 		add_tally(out, &groups->sorted[i]->tally);
 		json_close(out, '}');
@@ -118,22 +118,22 @@ static void add_setup_failure(struct buffer *out, const struct setup_failure *fa
 	const bool registering = seen->kind == OBSERVED_REGISTRATION_FAILED;
 	struct spare_name spare;
 
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_time(out, "time", seen->time);
 	json_string(out, "call", registering ? "register" : "open");
-	json_string(out, "class", registering ? mad_class_name(seen->mgmt_class, &spare) : NULL);
+	json_string(out, "class", registering ? mad_class_name(seen->mgmt_class, &spare) : nullptr);
 	json_string(out, "device", seen->local.device);
 	json_unsigned(out, "port", seen->local.port);
 	json_string(out, "link_layer", seen->link_layer);
 	json_unsigned(out, "errno", (unsigned)seen->error);
-	json_string(out, "error", seen->error ? strerror(seen->error) : NULL);
+	json_string(out, "error", seen->error ? strerror(seen->error) : nullptr);
 	json_unsigned(out, "count", failure->count);
 	json_close(out, '}');
 }
 
 static void add_file(struct buffer *out, const struct input *input)
 {
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_string(out, "file", input->path);
 	json_string(out, "kind", input->kind->name);
 	json_key(out, "clock_offset_ns");
@@ -147,12 +147,12 @@ static void add_file(struct buffer *out, const struct input *input)
 static void add_sources(struct buffer *out, const struct diagnosis *diagnosis,
 			const struct inputs *inputs)
 {
-	struct buffer text = { 0 };
+	struct buffer text = {};
 
 	json_open(out, "caveats", '[');
 	for (size_t i = 0; add_caveat(&text, diagnosis, inputs, i); i++, text.size = 0)
 		if (text.size)
-			json_string(out, NULL, buffer_text(&text));
+			json_string(out, nullptr, buffer_text(&text));
 	json_close(out, ']');
 	json_open(out, "files", '[');
 	FOREACH_INPUT(input, inputs)
@@ -166,7 +166,7 @@ void add_report_json(struct buffer *out, const struct diagnosis *diagnosis,
 {
 	const struct statistics *statistics = &diagnosis->statistics;
 
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	json_open(out, "findings", '[');
 	for (size_t i = 0; i < diagnosis->findings.count; i++)
 		add_finding(out, diagnosis->findings.list[i]);

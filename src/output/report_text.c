@@ -20,7 +20,7 @@ enum {
 
 void add_wrapped(struct buffer *out, const char *text, size_t indent, size_t width)
 {
-	struct buffer safe = { 0 };
+	struct buffer safe = {};
 
 	add_escaped(&safe, text);
 	text = buffer_text(&safe);
@@ -234,7 +234,7 @@ void add_report_text(struct buffer *out, const struct diagnosis *diagnosis,
 {
 	const struct statistics *statistics = &diagnosis->statistics;
 	const size_t rows = all ? SIZE_MAX : ROWS_SHOWN;
-	struct buffer text = { 0 };
+	struct buffer text = {};
 
 	add_findings(out, diagnosis, all ? SIZE_MAX : FINDINGS_SHOWN, in_colour);
 	describe_totals(&text, statistics);

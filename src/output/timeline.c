@@ -163,7 +163,7 @@ static struct message message_of(struct timeline *timeline, const struct observa
 				 buffer_text(&timeline->text) };
 }
 
-/* OpenSM's scopes are "function: [" and "function: ]". Returns the event's phase, or NULL. */
+/* OpenSM's scopes are "function: [" and "function: ]". Returns the event's phase, or null. */
 static const char *phase_of(struct message *message, size_t *size)
 {
 	const char *text = message->text;
@@ -172,7 +172,7 @@ static const char *phase_of(struct message *message, size_t *size)
 	*size = strcspn(text, "\n");
 	if (message->level != MT_LEVEL_FUNC)
 		return message->level & (MT_LEVEL_ERROR | MT_LEVEL_INFO | MT_LEVEL_SYS) ? "i" :
-											  NULL;
+											  nullptr;
 	if (*message->function) {
 		*size = strlen(message->text = message->function);
 		return strcmp(text, "enter") ? "E" : "B";
@@ -180,7 +180,7 @@ static const char *phase_of(struct message *message, size_t *size)
 	*size = colon;
 	return !strncmp(text + colon, ": [", 3) ? "B" :
 	       !strncmp(text + colon, ": ]", 3) ? "E" :
-						  NULL;
+						  nullptr;
 }
 
 void timeline_add_message(struct timeline *timeline, const struct observation *seen)

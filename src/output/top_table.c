@@ -130,7 +130,7 @@ void top_table_release(struct top_table *table)
 
 static void add_time_of_day(struct buffer *out, int64_t time)
 {
-	struct buffer whole = { 0 };
+	struct buffer whole = {};
 
 	add_time(&whole, time, 0, TIME_MICROSECONDS);
 	buffer_printf(out, "%.12s", (strchr(buffer_text(&whole), ' ') ?: " ") + 1);

@@ -77,7 +77,7 @@ static void add_identifier(struct buffer *out, uint64_t value, bool is_known)
 static void add_node(struct buffer *out, const struct node *node, uint16_t lid)
 {
 	add_identifier(out, node ? node_any_guid(node) : 0, node && node_is_identified(node));
-	add_text(out, node ? node->name : NULL);
+	add_text(out, node ? node->name : nullptr);
 	add_number(out, lid_is_unicast(lid) ? lid : node && node->lid ? node->lid : -1);
 }
 
@@ -88,7 +88,7 @@ static void add_fields(struct buffer *out, const struct transaction *transaction
 
 	json.size = 0;
 	if (size)
-		add_mad_json(&json, NULL, mad, known_size(transaction, size));
+		add_mad_json(&json, nullptr, mad, known_size(transaction, size));
 	add_text(out, buffer_text(&json));
 }
 

@@ -18,7 +18,7 @@ static void add_route(struct buffer *out, struct fabric *fabric,
 	route_find(fabric, destination, &route);
 	json_open(out, "hops", '[');
 	for (size_t i = 0; i < route.count; i++) {
-		json_open(out, NULL, '{');
+		json_open(out, nullptr, '{');
 		json_node_identity(out, route.hops[i].from);
 		json_unsigned(out, "port", route.hops[i].port);
 		json_close(out, '}');
@@ -101,7 +101,7 @@ void add_transaction_json(struct buffer *out, const struct placed_transaction *p
 	const uint16_t family = transaction_family(transaction);
 	struct spare_name spare;
 
-	json_open(out, NULL, '{');
+	json_open(out, nullptr, '{');
 	if (transaction->lacks & LACKS_TIME)
 		json_null(out, "time");
 	else

@@ -22,9 +22,9 @@ enum refusal {
 };
 
 struct answer {
-	const struct rule *rule;   /* NULL if the default applies */
-	const struct level *level; /* NULL if the policy is discarded, or the rule is not known */
-	const struct partition *partition; /* NULL if it is not known */
+	const struct rule *rule;   /* null if the default applies */
+	const struct level *level; /* null if the policy is discarded, or the rule is not known */
+	const struct partition *partition; /* null if it is not known */
 	int32_t pkey;			   /* or NOT_SET */
 	int8_t sl;			   /* or NOT_SET, if it cannot be told */
 	uint8_t refusal;
@@ -37,7 +37,7 @@ struct answer answer_query(struct matcher *matcher, const struct query *query);
 /* The same, for the way from the destination to the source. */
 struct answer answer_way_back(struct matcher *matcher, const struct query *query);
 
-/* A word for scripts; NULL for NOT_REFUSED. */
+/* A word for scripts; null for NOT_REFUSED. */
 const char *refusal_name(enum refusal refusal);
 
 #endif

@@ -12,7 +12,7 @@ static const struct port *port_of_node(const struct subnet *subnet, uint64_t nod
 	FOREACH_ENTRY(port, subnet->ports)
 		if (port->node->guid == node_guid && node_guid)
 			return port;
-	return NULL;
+	return nullptr;
 }
 
 static void report_missing(struct problems *problems, const struct subnet *subnet,
@@ -20,7 +20,7 @@ static void report_missing(struct problems *problems, const struct subnet *subne
 {
 	const struct port *port = problems->counts[SEVERITY_WARNING] < PROBLEMS_MAX ?
 					  port_of_node(subnet, guid) :
-					  NULL;
+					  nullptr;
 
 	if (port)
 		problem_add(
@@ -85,7 +85,7 @@ static void check_partition(struct model *model, const struct member *member)
 	const struct partitions *partitions = model->subnet.partitions;
 	const char *hint = "";
 
-	if (partitions->is_assumed || model_next_partition(model, member, NULL))
+	if (partitions->is_assumed || model_next_partition(model, member, nullptr))
 		return;
 	if (member->kind == MEMBER_PKEYS) {
 		MODEL_WARN(model, member->place, "missing_partition",

@@ -27,7 +27,7 @@ static enum exchange_kind classify(struct exchange *exchange, const struct trans
 		return EXCHANGE_UNSEEN;
 	if (request->is_multicast)
 		return EXCHANGE_MULTICAST;
-	exchange->reply = (struct path_reply){ 0 };
+	exchange->reply = (struct path_reply){};
 	if (transaction->reply_size &&
 	    !path_reply_read(&exchange->reply, transaction->reply, transaction->reply_size))
 		return EXCHANGE_INVALID;
@@ -161,7 +161,7 @@ void judge_place(const struct judge *judge, const struct pair *pair, const struc
 	const struct subnet *subnet = &judge->model.subnet;
 
 	placed->query.terms = terms;
-	placed->query.requester = requester ? find_port(subnet, *requester) : NULL;
+	placed->query.requester = requester ? find_port(subnet, *requester) : nullptr;
 	for (enum criterion end = 0; end < END_COUNT; end++) {
 		placed->strangers[end] =
 			(struct port){ .guid = pair->ends[end].guid, .lid = pair->ends[end].lid };

@@ -67,7 +67,7 @@ void judge_bind(struct judge *judge, const struct fabric *fabric);
 void judge_follow(struct judge *judge, const struct placed_transaction *placed);
 void judge_release(struct judge *judge);
 
-/* `requester` may be NULL. */
+/* `requester` may be null. */
 void judge_place(const struct judge *judge, const struct pair *pair, const struct terms *terms,
 		 const struct port_address *requester, struct placed_query *placed);
 

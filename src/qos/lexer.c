@@ -145,7 +145,7 @@ static size_t number_size(const char *text)
 static void scan(const struct lexer *lexer, struct token *token)
 {
 	static const char signs[] = "-:,*";
-	const char *text = token->text, *sign = *text ? strchr(signs, *text) : NULL;
+	const char *text = token->text, *sign = *text ? strchr(signs, *text) : nullptr;
 
 	if (isalpha((unsigned char)*text)) {
 		find_keyword(token, false);

@@ -3,7 +3,6 @@
 #ifndef QOS_LIST_H
 #define QOS_LIST_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/fail.h"
@@ -25,7 +24,7 @@
 #define LIST_LAST(list) (&(list).items[(list).count - 1])
 
 #define FOREACH_ENTRY(item, list)                                                                  \
-	for (__typeof__(*(list).items) *item = (list).items;                                       \
+	for (typeof(*(list).items) *item = (list).items;                                           \
 	     item && item < (list).items + (list).count; item++)
 
 static inline size_t bit_words(size_t bits)

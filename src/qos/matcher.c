@@ -19,7 +19,7 @@ static bool value_holds(const struct rule *rule, enum criterion by, bool is_set,
 	return !rule->lines[by] || (is_set && ranges_find(&rule->values[by], value));
 }
 
-/* `truths`, unless it is NULL, has what model_group_has() says of each group. */
+/* `truths`, unless it is null, has what model_group_has() says of each group. */
 static enum truth end_holds(const struct model *model, const struct rule *rule, enum criterion end,
 			    const struct port *port, const uint8_t *truths)
 {
@@ -38,7 +38,7 @@ enum truth criterion_holds(const struct model *model, const struct rule *rule, e
 			   const struct query *query)
 {
 	if (by < END_COUNT)
-		return end_holds(model, rule, by, query->ends[by], NULL);
+		return end_holds(model, rule, by, query->ends[by], nullptr);
 	return value_holds(rule, by, query->terms->has[by], terms_value(query->terms, by)) ? YES :
 											     NO;
 }
@@ -182,7 +182,7 @@ struct match matcher_find(struct matcher *matcher, const struct query *query)
 	const size_t bit = (word - 1) * 64 + (size_t)__builtin_ctzll(shared);
 
 	return (struct match){
-		bit == default_bit(matcher) ? NULL : &matcher->model->policy->rules.items[bit],
+		bit == default_bit(matcher) ? nullptr : &matcher->model->policy->rules.items[bit],
 		bit_is_set(rows[BY_SOURCE] + matcher->words, bit) &&
 			bit_is_set(rows[BY_DESTINATION] + matcher->words, bit),
 	};

@@ -8,7 +8,7 @@
 
 struct query {
 	const struct port *ends[END_COUNT];
-	const struct port *requester; /* may be NULL */
+	const struct port *requester; /* may be null */
 	const struct terms *terms;
 };
 
@@ -33,7 +33,7 @@ struct matcher {
 };
 
 struct match {
-	const struct rule *rule; /* NULL for none */
+	const struct rule *rule; /* null for none */
 	bool is_sure;		 /* else this rule may match, and no earlier one does */
 };
 

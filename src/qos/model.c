@@ -12,20 +12,20 @@ const struct partition *model_next_partition(const struct model *model, const st
 	const struct partition *first = subnet->partitions->list.items;
 
 	if (member->kind == MEMBER_PARTITION)
-		return after ? NULL : subnet_partition_called(subnet, member->name);
+		return after ? nullptr : subnet_partition_called(subnet, member->name);
 	if (member->kind != MEMBER_PKEYS)
-		return NULL;
+		return nullptr;
 	for (const struct partition *each = after ? after + 1 : first;
 	     each < first + subnet->partitions->list.count; each++)
 		if (range_holds(member->range, each->pkey) && subnet_has_partition(subnet, each))
 			return each;
-	return NULL;
+	return nullptr;
 }
 
 static void add_partitions(struct model *model, struct roster *roster, const struct member *member)
 {
 	const struct subnet *subnet = &model->subnet;
-	const struct partition *partition = model_next_partition(model, member, NULL);
+	const struct partition *partition = model_next_partition(model, member, nullptr);
 
 	if (!partition && subnet->partitions->is_assumed)
 		REPORT(model, SEVERITY_UNSURE, member->place, "needs_partitions",

@@ -16,7 +16,7 @@ enum truth {
 /* Who is in a group. No range is ever expanded. */
 struct roster {
 	struct ranges guids;
-	uint64_t *partitions; /* a bit for each; or NULL */
+	uint64_t *partitions; /* a bit for each; or null */
 	uint8_t types;
 	bool has_self;
 	bool has_unmet_names;
@@ -39,7 +39,7 @@ void model_release(struct model *model);
 
 enum truth model_group_has(const struct model *model, size_t group, const struct port *port);
 
-/* Goes through the partitions that a member of a group names. NULL starts, and ends. */
+/* Goes through the partitions that a member of a group names. null starts, and ends. */
 const struct partition *model_next_partition(const struct model *model, const struct member *member,
 					     const struct partition *after);
 

@@ -68,7 +68,7 @@ static const struct grammar {
 			 parse_rule_entry },
 };
 
-_Static_assert(ULP_DEFAULT < 64, "a keyword has a bit");
+static_assert(ULP_DEFAULT < 64, "a keyword has a bit");
 
 /* The first of several stands. */
 static void parse_name(struct parser *parser, char **name)
@@ -83,7 +83,7 @@ static bool split_port_name(struct parser *parser, struct member *member)
 	char *slash = strrchr(member->name, '/');
 
 	if (slash && (slash[1] == 'p' || slash[1] == 'P'))
-		member->number = (uint32_t)strtoul(slash + 2, NULL, 0);
+		member->number = (uint32_t)strtoul(slash + 2, nullptr, 0);
 	if (!slash || !member->number) {
 		FATAL(parser, member->place, "port_name",
 		      "'%.200s' is not a port's name: that is a node's description, /P and a number from 1",
@@ -178,7 +178,7 @@ static void check_level_number(struct parser *parser, enum token_kind key, uint6
 static void parse_level_entry(struct parser *parser, struct token key)
 {
 	struct level *level = LIST_LAST(parser->policy->levels);
-	struct ranges ignored = { 0 };
+	struct ranges ignored = {};
 	uint64_t value;
 
 	if (key.kind == KEY_NAME || key.kind == KEY_USE) {
@@ -347,9 +347,9 @@ void policy_parse(struct policy *policy, const char *text, size_t size)
 {
 	struct parser parser = { .policy = policy, .lexer = lexer_start(text, size) };
 
-	*policy = (struct policy){ 0 };
+	*policy = (struct policy){};
 	parser_advance(&parser);
-	parse_block(&parser, (struct token){ .kind = WHOLE_FILE }, NULL);
+	parse_block(&parser, (struct token){ .kind = WHOLE_FILE }, nullptr);
 	policy_link(policy, parser.may_lack);
 	buffer_free(&parser.text);
 	buffer_free(&parser.written);

@@ -126,7 +126,7 @@ bool parser_expected(struct parser *parser, const char *what)
 	const struct token token = culprit(parser);
 	const char *fault = saving_fault(token.text);
 	const size_t size = MAX(strcspn(token.text, " \t\r\n"), 1);
-	struct buffer hint = { 0 };
+	struct buffer hint = {};
 
 	add_hint(&hint, parser, token);
 	if (parser->is_recovering || (fault && fault == parser->fault))
@@ -161,12 +161,12 @@ bool parse_number(struct parser *parser, uint64_t *value)
 	if (!parser_takes(parser, TOKEN_NUMBER))
 		return parser_expected(parser, "a number");
 	errno = 0;
-	*value = strtoull(token.text, NULL, 0);
+	*value = strtoull(token.text, nullptr, 0);
 	if (errno)
 		WARN(parser, token.place, "number", "too large: OpenSM reads it as 0x%" PRIx64,
 		     *value);
 	else if (token.text[0] == '0' && isdigit((unsigned char)token.text[1]) &&
-		 *value != strtoull(token.text, NULL, 10))
+		 *value != strtoull(token.text, nullptr, 10))
 		WARN(parser, token.place, "number",
 		     "a leading zero means octal: OpenSM reads '%.*s' as %" PRIu64,
 		     (int)MIN(token.size, QUOTED_MAX), token.text, *value);

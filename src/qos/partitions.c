@@ -56,7 +56,7 @@ static const char *find_saving_fault(const char *text)
 	for (; *text; text++)
 		if (saving_fault(text))
 			return saving_fault(text);
-	return NULL;
+	return nullptr;
 }
 
 /* Always false. */
@@ -93,7 +93,7 @@ static struct item next_item(struct reader *reader)
 	*end = '\0';
 	reader->at = end + 1;
 	item.name = trimmed(strsep(&text, "="));
-	item.value = text ? trimmed(text) : NULL;
+	item.value = text ? trimmed(text) : nullptr;
 	return item;
 }
 
@@ -105,7 +105,7 @@ static bool abbreviates(const char *text, const char *word)
 
 static struct partition *find(const struct partitions *partitions, uint16_t pkey, const char *name)
 {
-	struct partition *found = NULL;
+	struct partition *found = nullptr;
 
 	FOREACH_ENTRY(each, partitions->list)
 		if (name ? !strcmp(each->name, name) : each->pkey == pkey)
@@ -132,7 +132,7 @@ static bool open_partition(struct reader *reader, const char *name, uint16_t pke
 {
 	struct partitions *partitions = reader->partitions;
 
-	reader->current = find(partitions, pkey, pkey ? NULL : name);
+	reader->current = find(partitions, pkey, pkey ? nullptr : name);
 	if (++reader->definitions > DEFINITIONS_MAX ||
 	    (!reader->current && partitions->list.count == PARTITIONS_MAX)) {
 		problem_add(&partitions->problems, SEVERITY_ERROR, place, "limit",
@@ -142,7 +142,7 @@ static bool open_partition(struct reader *reader, const char *name, uint16_t pke
 	}
 	if (reader->current)
 		return true;
-	while (!pkey || find(partitions, pkey, NULL))
+	while (!pkey || find(partitions, pkey, nullptr))
 		pkey = ++reader->last_generated;
 	reader->current = add_partition(partitions, name ?: "", pkey, place);
 	return true;
@@ -208,7 +208,7 @@ static void set_sl(struct reader *reader, uint8_t sl, struct place place)
 /* name=pkey, flag, flag=value: */
 static bool read_header(struct reader *reader)
 {
-	char *colon = strchr(reader->at, ':'), *end = NULL;
+	char *colon = strchr(reader->at, ':'), *end = nullptr;
 	const struct place place = place_of(reader, reader->at);
 	uint8_t sl = 0;
 
@@ -296,7 +296,7 @@ static bool read_clause(struct reader *reader)
 	if (!reader->current && !read_header(reader))
 		return false;
 
-	for (struct item item = { 0 }; !item.is_last;) {
+	for (struct item item = {}; !item.is_last;) {
 		item = next_item(reader);
 		if (!strcmp(item.name, "mgid"))
 			return skip_multicast_group(reader, item);
@@ -318,7 +318,7 @@ static bool read_piece(struct reader *reader)
 			return false;
 		if (!semicolon)
 			break;
-		reader->current = NULL;
+		reader->current = nullptr;
 	}
 	return true;
 }
@@ -348,7 +348,7 @@ static bool read_pieces(struct reader *reader, const char *text, const char *end
 static void add_default(struct partitions *partitions, bool is_full, uint8_t sl)
 {
 	struct partition *partition =
-		add_partition(partitions, "Default", PKEY_BASE, (struct place){ 0 });
+		add_partition(partitions, "Default", PKEY_BASE, (struct place){});
 
 	partition->sl = sl;
 	LIST_ADD(partition->enrolments,
@@ -375,7 +375,7 @@ void partitions_parse(struct partitions *partitions, const char *text, size_t si
 {
 	struct reader reader = { .partitions = partitions };
 
-	*partitions = (struct partitions){ 0 };
+	*partitions = (struct partitions){};
 	add_default(partitions, false, 0);
 
 	const bool is_whole = read_pieces(&reader, text, text + size);

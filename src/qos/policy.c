@@ -63,7 +63,7 @@ static void *look_up(const struct names *names, const char *name)
 {
 	void **found = tfind(&name, &names->tree, compare_names);
 
-	return found ? *found : NULL;
+	return found ? *found : nullptr;
 }
 
 static bool is_within_edits(const char *a, const char *b, unsigned edits)
@@ -83,29 +83,28 @@ static const char *similar_name(const struct names *names, const char *name)
 		FOREACH_ENTRY(other, names->all)
 			if (is_within_edits(name, *other, edits))
 				return *other;
-	return NULL;
+	return nullptr;
 }
 
 static void *resolve(struct names *names, const struct reference *reference, const char *kind)
 {
-	void *found = reference->name ? look_up(names, reference->name) : NULL;
+	void *found = reference->name ? look_up(names, reference->name) : nullptr;
 
 	if (found || !reference->name || names->may_lack)
 		return found;
 
 	const char *similar = names->problems->counts[SEVERITY_FATAL] < PROBLEMS_MAX ?
 				      similar_name(names, reference->name) :
-				      NULL;
+				      nullptr;
 
 	problem_add(names->problems, SEVERITY_FATAL, reference->place, kind,
 		    "no %s is called '%.200s'%s%.200s%s", names->what, reference->name,
 		    similar ? "; did you mean '" : "", similar ?: "", similar ? "'?" : "");
-	return NULL;
+	return nullptr;
 }
 
-static void keep(void *item)
+static void keep(void *)
 {
-	(void)item;
 }
 
 static void forget(struct names *names)
@@ -137,7 +136,8 @@ static void link_groups(struct policy *policy, bool may_lack)
 
 static void choose_default(struct policy *policy, struct level *named, bool may_lack)
 {
-	const struct level *simple = policy->simple_default.name ? &policy->simple_default : NULL;
+	const struct level *simple =
+		policy->simple_default.name ? &policy->simple_default : nullptr;
 
 	policy->default_level = named ?: simple;
 	if (named)

@@ -55,7 +55,7 @@ struct member {
 };
 
 struct group {
-	char *name; /* NULL for the list of GUIDs in a qos-ulps line */
+	char *name; /* null for the list of GUIDs in a qos-ulps line */
 	struct place place;
 	LIST(struct member) members;
 	bool is_used, is_duplicate;
@@ -79,7 +79,7 @@ struct reference {
 
 struct rule {
 	char *use;
-	char *text; /* of a qos-ulps line; else NULL */
+	char *text; /* of a qos-ulps line; else null */
 	struct place place;
 	struct reference level;
 	uint32_t lines[CRITERION_COUNT]; /* zero for a criterion that it does not have */

@@ -14,7 +14,7 @@ void problem_add(struct problems *problems, enum severity severity, struct place
 
 	if (problems->counts[severity]++ >= PROBLEMS_MAX)
 		return;
-	va_start(arguments, format);
+	va_start(arguments);
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
 	LIST_ADD(problems->list, (struct problem){ severity, place, kind, must_copy(message),
@@ -51,7 +51,7 @@ void problems_release(struct problems *problems)
 	FOREACH_ENTRY(problem, problems->list)
 		free(problem->message);
 	free(problems->list.items);
-	*problems = (struct problems){ 0 };
+	*problems = (struct problems){};
 }
 
 const char *saving_fault(const char *text)
@@ -74,5 +74,5 @@ const char *saving_fault(const char *text)
 	FOREACH(each, faults)
 		if (!strncmp(text, each->bytes, strlen(each->bytes)))
 			return each->fault;
-	return NULL;
+	return nullptr;
 }

@@ -54,7 +54,7 @@ static inline size_t problems_warnings(const struct problems *problems)
 	return problems->counts[SEVERITY_UNSURE] + problems->counts[SEVERITY_WARNING];
 }
 
-/* If the text begins with what an editor or a word processor left there, what that is; or NULL. */
+/* If the text begins with what an editor or a word processor left there, what that is; or null. */
 const char *saving_fault(const char *text);
 
 #endif

@@ -10,7 +10,7 @@ enum {
 void ranges_release(struct ranges *set)
 {
 	free(set->items);
-	*set = (struct ranges){ 0 };
+	*set = (struct ranges){};
 }
 
 void ranges_add(struct ranges *set, struct range range)
@@ -74,13 +74,14 @@ void ranges_split(const struct ranges *set, const struct ranges *other, struct r
 {
 	size_t next = 0;
 
-	*shared = *rest = (struct ranges){ 0 };
+	*shared = *rest = (struct ranges){};
 	FOREACH_ENTRY(range, *set) {
 		for (struct range part = *range;; part.first = part.last + 1) {
 			while (next < other->count && other->items[next].last < part.first)
 				next++;
 
-			const struct range *near = next < other->count ? &other->items[next] : NULL;
+			const struct range *near =
+				next < other->count ? &other->items[next] : nullptr;
 			const bool is_shared = near && near->first <= part.first;
 
 			part.last = range->last;

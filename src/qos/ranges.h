@@ -28,14 +28,14 @@ static inline bool range_holds(struct range range, uint64_t value)
 	return value >= range.first && value <= range.last;
 }
 
-/* The range that holds the value, or NULL. It has no branch to mispredict. */
+/* The range that holds the value, or null. It has no branch to mispredict. */
 static inline const struct range *ranges_find(const struct ranges *set, uint64_t value)
 {
 	const struct range *at = set->items;
 
 	for (size_t count = set->count; count > 1; count -= count / 2)
 		at += at[count / 2].first <= value ? count / 2 : 0;
-	return set->count && range_holds(*at, value) ? at : NULL;
+	return set->count && range_holds(*at, value) ? at : nullptr;
 }
 
 bool ranges_overlap(const struct ranges *a, const struct ranges *b);

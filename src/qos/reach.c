@@ -59,7 +59,8 @@ static bool is_opaque(const struct model *model, const struct member *member)
 	if (member->kind == MEMBER_SELF)
 		return !model->subnet.sm;
 	return (member->kind == MEMBER_PARTITION || member->kind == MEMBER_PKEYS) &&
-	       model->subnet.partitions->is_assumed && !model_next_partition(model, member, NULL);
+	       model->subnet.partitions->is_assumed &&
+	       !model_next_partition(model, member, nullptr);
 }
 
 /* With a topology, the ports' indexes; without one, GUIDs. */
@@ -128,7 +129,7 @@ static bool relates(struct reach *reach, const struct box *a, const struct box *
 static bool is_covered(struct reach *reach, struct box box, size_t next, unsigned cuts)
 {
 	const size_t *rivals = reach->rivals.items;
-	struct box inside = { 0 };
+	struct box inside = {};
 	bool covered = true;
 
 	while (next < reach->rivals.count &&
@@ -186,7 +187,7 @@ static void list_rivals(struct reach *reach, size_t index)
 static void report_covered(struct reach *reach, const struct rule *rule)
 {
 	const struct rule *rules = reach->model->policy->rules.items;
-	struct buffer lines = { 0 };
+	struct buffer lines = {};
 	size_t count = 0;
 	bool has_later = false;
 

@@ -56,7 +56,7 @@ static bool add_cause(struct buffer *out, const struct model *model, const struc
 		      const struct port *port)
 {
 	const struct subnet *subnet = &model->subnet;
-	const struct partition *partition = model_next_partition(model, member, NULL);
+	const struct partition *partition = model_next_partition(model, member, nullptr);
 
 	while (partition && !(port_is_known(port) && subnet_membership(subnet, port, partition)))
 		partition = model_next_partition(model, member, partition);
@@ -112,7 +112,7 @@ static void add_near_miss(struct buffer *out, const struct group *group, const s
 	const char *description = port->node ? node_own_name(port->node) : "";
 
 	FOREACH_ENTRY(member, group->members) {
-		const char *why = NULL;
+		const char *why = nullptr;
 
 		if (member->kind == MEMBER_GUIDS && port->node && port->node->guid &&
 		    member->range.first == port->node->guid &&
@@ -170,12 +170,12 @@ static void add_why_end(struct buffer *out, const struct model *model, const str
 static void add_why_value(struct buffer *out, const struct rule *rule, enum criterion by,
 			  const struct terms *terms)
 {
-	static const char *const names[] = {
-		[BY_QOS_CLASS] = "QoS class", [BY_SERVICE_ID] = "service ID", [BY_PKEY] = "P_Key"
-	};
+	static const char *const names[] = { [BY_QOS_CLASS] = "QoS class",
+					     [BY_SERVICE_ID] = "service ID",
+					     [BY_PKEY] = "P_Key" };
 	const uint64_t value = terms->values[by];
 	const struct range *found =
-		terms->has[by] ? ranges_find(&rule->values[by], terms_value(terms, by)) : NULL;
+		terms->has[by] ? ranges_find(&rule->values[by], terms_value(terms, by)) : nullptr;
 	const bool in_hex = by != BY_QOS_CLASS;
 
 	if (terms->has[by]) {

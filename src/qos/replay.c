@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static _Noreturn void fail_listing(void)
+[[noreturn]] static void fail_listing(void)
 {
 	complain("cannot keep the list of requests in a temporary file: %s", strerror(errno));
 	exit(EXIT_FAILURE);
@@ -84,7 +84,7 @@ static bool would_change(const struct answer *now, const struct answer *then)
 
 static uint64_t key_of(const struct verdict *verdict)
 {
-	const struct place place = verdict->rule ? verdict->rule->place : (struct place){ 0 };
+	const struct place place = verdict->rule ? verdict->rule->place : (struct place){};
 
 	return (uint64_t)place.line << 39 | (uint64_t)place.column << 14 |
 	       (uint64_t)verdict->refusal << 8 | (uint8_t)verdict->sl;

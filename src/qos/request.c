@@ -83,7 +83,7 @@ static void read_qualities(struct terms *terms, const uint8_t *at, uint64_t mask
 static struct port_address read_end(const uint8_t *record, enum criterion end, uint64_t mask)
 {
 	const bool is_source = end == BY_SOURCE;
-	struct port_address address = { 0 };
+	struct port_address address = {};
 
 	if (mask & (is_source ? HAS_SGID : HAS_DGID))
 		address.guid = load_be64(record + (is_source ? PATH_SGID : PATH_DGID) + 8);
@@ -145,7 +145,7 @@ bool path_request_read(struct path_request *request, const uint8_t *mad, size_t 
 
 bool path_reply_read(struct path_reply *reply, const uint8_t *mad, size_t size)
 {
-	*reply = (struct path_reply){ 0 };
+	*reply = (struct path_reply){};
 	if (mad_status(mad))
 		return mad_status(mad) == STATUS_NO_RECORDS;
 	if (size < SA_DATA) {

@@ -77,14 +77,15 @@ const struct port *subnet_port(const struct subnet *subnet, uint64_t guid)
 {
 	const size_t count = count_up_to(subnet->guids, subnet->ports.count, guid);
 
-	return count && subnet->guids[count - 1] == guid ? &subnet->ports.items[count - 1] : NULL;
+	return count && subnet->guids[count - 1] == guid ? &subnet->ports.items[count - 1] :
+							   nullptr;
 }
 
 const struct port *subnet_port_at(const struct subnet *subnet, uint16_t lid)
 {
 	return lid < LID_UNICAST_END && subnet->by_lid[lid] ?
 		       &subnet->ports.items[subnet->by_lid[lid] - 1] :
-		       NULL;
+		       nullptr;
 }
 
 static bool enrols(const struct subnet *subnet, const struct enrolment *enrolment,
@@ -114,7 +115,7 @@ static void enrol_all(struct subnet *subnet, size_t index)
 		const struct enrolment *enrolment = &partition->enrolments.items[i];
 		const struct port *port =
 			enrolment->is_self ? subnet->sm : subnet_port(subnet, enrolment->guid);
-		size_t count = port != NULL;
+		size_t count = port != nullptr;
 
 		if (enrolment->types & ~types_done) {
 			port = subnet->ports.items;
@@ -174,7 +175,7 @@ const struct partition *subnet_partition(const struct subnet *subnet, uint16_t p
 		bsearch(&pkey, subnet->partitions->list.items, subnet->partitions->list.count,
 			sizeof(*found), compare_with_partition);
 
-	return found && subnet_has_partition(subnet, found) ? found : NULL;
+	return found && subnet_has_partition(subnet, found) ? found : nullptr;
 }
 
 const struct partition *subnet_partition_called(const struct subnet *subnet, const char *name)
@@ -182,7 +183,7 @@ const struct partition *subnet_partition_called(const struct subnet *subnet, con
 	FOREACH_ENTRY(partition, subnet->partitions->list)
 		if (!strcmp(partition->name, name) && subnet_has_partition(subnet, partition))
 			return partition;
-	return NULL;
+	return nullptr;
 }
 
 enum membership subnet_membership(const struct subnet *subnet, const struct port *port,
@@ -200,7 +201,7 @@ const struct enrolment *subnet_enrolment(const struct subnet *subnet, const stru
 	for (size_t i = partition->enrolments.count; i--;)
 		if (enrols(subnet, &partition->enrolments.items[i], port))
 			return &partition->enrolments.items[i];
-	return NULL;
+	return nullptr;
 }
 
 void subnet_want_name(struct subnet *subnet, const char *description)
@@ -212,7 +213,7 @@ void subnet_want_name(struct subnet *subnet, const char *description)
 /* Of nodes with one description, OpenSM takes the first by GUID in network order. */
 static void offer(struct name_entry *entry, const struct port *port)
 {
-	const struct node *rival = entry->port ? entry->port->node : NULL;
+	const struct node *rival = entry->port ? entry->port->node : nullptr;
 
 	entry->is_ambiguous |= rival && node_any_guid(rival) != node_any_guid(port->node) &&
 			       (entry->entry.key.second || rival->guid);
@@ -245,7 +246,7 @@ struct named_port subnet_port_called(const struct subnet *subnet, const char *de
 		table_find(&subnet->names, hash, number) ?: table_find(&subnet->names, hash, 0);
 
 	if (!entry || !entry->port)
-		return (struct named_port){ 0 };
+		return (struct named_port){};
 
 	const struct node *node = entry->port->node;
 	struct named_port found = { node, .is_ambiguous = entry->is_ambiguous };

@@ -14,7 +14,7 @@ enum membership {
 
 struct port {
 	uint64_t guid;		 /* zero if only its LID is known */
-	const struct node *node; /* NULL if the fabric lacks it */
+	const struct node *node; /* null if the fabric lacks it */
 	uint32_t index;
 	uint16_t lid;
 	uint8_t number; /* zero on a switch, or if it is not known */
@@ -27,7 +27,7 @@ struct subnet {
 	LIST(struct port) ports; /* by GUID */
 	uint64_t *guids;
 	uint32_t *by_lid;      /* an index plus one */
-	const struct port *sm; /* NULL if it is not known */
+	const struct port *sm; /* null if it is not known */
 	/* For each port, a row of bits for its partitions, and one for those it is full in. */
 	uint64_t *keys;
 	size_t words;
@@ -40,15 +40,15 @@ void subnet_start(struct subnet *subnet, const struct fabric *fabric,
 		  const struct partitions *partitions, uint64_t sm_guid, uint16_t sm_lid);
 void subnet_release(struct subnet *subnet);
 
-/* These give NULL if there is none. */
+/* These give null if there is none. */
 const struct port *subnet_port(const struct subnet *subnet, uint64_t guid);
 const struct port *subnet_port_at(const struct subnet *subnet, uint16_t lid);
 const struct partition *subnet_partition(const struct subnet *subnet, uint16_t pkey);
 const struct partition *subnet_partition_called(const struct subnet *subnet, const char *name);
 
 struct named_port {
-	const struct node *node; /* NULL if no node has the description */
-	const struct port *port; /* NULL if that node has no such port in the subnet */
+	const struct node *node; /* null if no node has the description */
+	const struct port *port; /* null if that node has no such port in the subnet */
 	bool is_ambiguous;
 };
 
@@ -77,11 +77,11 @@ static inline uint64_t *subnet_keys(const struct subnet *subnet, const struct po
 enum membership subnet_membership(const struct subnet *subnet, const struct port *port,
 				  const struct partition *partition);
 
-/* The item of the file that decides it; NULL if it is no member. */
+/* The item of the file that decides it; null if it is no member. */
 const struct enrolment *subnet_enrolment(const struct subnet *subnet, const struct port *port,
 					 const struct partition *partition);
 
-/* The first partition that both are in, and one of them as a full member; or NULL. */
+/* The first partition that both are in, and one of them as a full member; or null. */
 static inline const struct partition *subnet_shared(const struct subnet *subnet,
 						    const struct port *a, const struct port *b)
 {
@@ -95,7 +95,7 @@ static inline const struct partition *subnet_shared(const struct subnet *subnet,
 			return &subnet->partitions->list
 					.items[i * 64 + (size_t)__builtin_ctzll(shared)];
 	}
-	return NULL;
+	return nullptr;
 }
 
 /* As H5/P1, or the best that is known. The text is the node's own: escape it. */

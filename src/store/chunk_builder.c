@@ -140,7 +140,7 @@ struct mtr_chunk_header *chunk_build(struct chunk_builder *builder,
 	const uint32_t records = contents->encoder ? add_records(builder, &covering) : 0;
 
 	if (builder->chunk.failed || builder->section.bytes.failed)
-		return NULL;
+		return nullptr;
 
 	struct mtr_chunk_header *chunk = (struct mtr_chunk_header *)builder->chunk.data;
 	const size_t payload_size = builder->chunk.size - sizeof(*chunk);

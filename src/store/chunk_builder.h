@@ -12,9 +12,9 @@ enum compression {
 };
 
 struct chunk_contents {
-	struct encoder *encoder;     /* may be NULL */
-	const char *notes;	     /* lines of key=value, or NULL */
-	const struct buffer *fabric; /* or NULL */
+	struct encoder *encoder;     /* may be null */
+	const char *notes;	     /* lines of key=value, or null */
+	const struct buffer *fabric; /* or null */
 	int64_t first_time;	     /* widened to cover the records */
 	int64_t last_time;
 	int64_t wall_offset;
@@ -33,7 +33,7 @@ struct chunk_builder {
 	struct buffer chunk;
 };
 
-/* The chunk, good until the next call, with its payload after it. NULL if memory runs out. */
+/* The chunk, good until the next call, with its payload after it. null if memory runs out. */
 struct mtr_chunk_header *chunk_build(struct chunk_builder *builder,
 				     const struct chunk_contents *contents);
 

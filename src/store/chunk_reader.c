@@ -11,7 +11,7 @@ enum {
 };
 
 /* Any time of a recording plus its offsets must stay clear of overflow. */
-#define TIME_LIMIT (INT64_MAX / 2 - 100000 * NS_PER_S)
+constexpr int64_t TIME_LIMIT = INT64_MAX / 2 - 100000 * NS_PER_S;
 
 static size_t available(const struct chunk_reader *reader)
 {
@@ -118,7 +118,7 @@ static const char *read_file_header(struct chunk_reader *reader)
 	if (!available(reader))
 		return "the file is empty";
 	if (memcmp(next_byte(reader), MTR_FILE_MAGIC, MIN(available(reader), MTR_MAGIC_SIZE)) != 0)
-		return holds_a_chunk_header(reader) ? NULL : "not a madtrace recording";
+		return holds_a_chunk_header(reader) ? nullptr : "not a madtrace recording";
 	if (!whole)
 		return "the recording was cut short before its first record";
 	memcpy(&header, next_byte(reader), sizeof(header));
@@ -127,7 +127,7 @@ static const char *read_file_header(struct chunk_reader *reader)
 		return "the recording needs a newer madtrace, or its header is damaged";
 	/* A longer header than this version's comes with a newer version. */
 	advance(reader, sizeof(header));
-	return NULL;
+	return nullptr;
 }
 
 const char *chunk_reader_start(struct chunk_reader *reader, struct chunk_source source)
@@ -207,10 +207,10 @@ const void *payload_next_section(struct span *payload, struct mtr_section_header
 	const struct span bytes = span_take(payload, sizeof(*header));
 
 	if (payload->overrun)
-		return NULL;
+		return nullptr;
 	memcpy(header, bytes.at, sizeof(*header));
 
 	const struct span stored = span_take(payload, le32toh(header->stored_size));
 
-	return payload->overrun ? NULL : stored.at;
+	return payload->overrun ? nullptr : stored.at;
 }

@@ -51,7 +51,7 @@ struct chunk_reader {
 	bool finished;		   /* the latest chunk was marked as the last */
 };
 
-/* Reads the file's header. Returns NULL, or what is wrong with the file. */
+/* Reads the file's header. Returns null, or what is wrong with the file. */
 const char *chunk_reader_start(struct chunk_reader *reader, struct chunk_source source);
 
 /* False at the end. The payload is good until the next call. */
@@ -59,7 +59,7 @@ bool chunk_reader_next(struct chunk_reader *reader, struct chunk *chunk);
 
 void chunk_reader_release(struct chunk_reader *reader);
 
-/* Takes the next section from a chunk's payload. Returns its stored bytes, or NULL. */
+/* Takes the next section from a chunk's payload. Returns its stored bytes, or null. */
 const void *payload_next_section(struct span *payload, struct mtr_section_header *header);
 
 #endif

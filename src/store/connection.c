@@ -11,8 +11,7 @@ enum {
 	DEVICE_ROOM = 64,
 };
 
-_Static_assert(NAME_ROOM + 2 * ADDRESS_ROOM + DEVICE_ROOM + VARINT_MAX <= CONNECTION_MAX,
-	       "it fits");
+static_assert(NAME_ROOM + 2 * ADDRESS_ROOM + DEVICE_ROOM + VARINT_MAX <= CONNECTION_MAX, "it fits");
 
 static uint8_t *put_string(uint8_t *to, const char *text, size_t room)
 {

@@ -3,7 +3,6 @@
 #ifndef STORE_CONVERSION_H
 #define STORE_CONVERSION_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum conversion_flag {

@@ -118,7 +118,7 @@ static void read_field(struct span *input, struct mt_field *field, struct name_p
 	uint64_t name_count = read_at_most(input, pool->left);
 
 	pool->left -= name_count;
-	field->names = name_count ? pool->next : NULL;
+	field->names = name_count ? pool->next : nullptr;
 	for (; name_count; name_count--, pool->next++) {
 		pool->next->value = span_varint(input);
 		pool->next->name = span_string(input);
@@ -159,13 +159,13 @@ struct definition *definition_decode(const void *bytes, size_t size)
 	const size_t counts_size = size - span_size(&input);
 
 	if (input.overrun || size > DEFINITION_MAX)
-		return NULL;
+		return nullptr;
 
 	struct definition *definition =
 		calloc(1, sizeof(*definition) + field_count * sizeof(struct mt_field) +
 				  (name_count + field_count) * sizeof(struct mt_name) + size);
 	if (!definition)
-		return NULL;
+		return nullptr;
 
 	struct mt_field *fields = (struct mt_field *)(definition + 1);
 	struct name_pool pool = { (struct mt_name *)(fields + field_count), name_count };
@@ -177,7 +177,7 @@ struct definition *definition_decode(const void *bytes, size_t size)
 	if (read_schema(&input, definition, fields, &pool))
 		return definition;
 	free(definition);
-	return NULL;
+	return nullptr;
 }
 
 const struct mt_field *schema_field(const struct mt_schema *schema, const char *name, size_t size)
@@ -188,5 +188,5 @@ const struct mt_field *schema_field(const struct mt_schema *schema, const char *
 		if (!strncmp(field->name, name, size) && !field->name[size])
 			return field;
 	}
-	return NULL;
+	return nullptr;
 }

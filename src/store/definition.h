@@ -4,7 +4,6 @@
 #define STORE_DEFINITION_H
 
 #include <madtrace/schema.h>
-#include <stdbool.h>
 
 enum {
 	DEFINITION_MAX = 64 * 1024
@@ -25,7 +24,7 @@ struct definition {
 typedef void definition_sink(void *context, const void *piece, size_t size);
 void definition_encode(const struct mt_schema *schema, definition_sink *sink, void *context);
 
-/* Copies and checks untrusted bytes. NULL if they are malformed; otherwise free() the result. */
+/* Copies and checks untrusted bytes. null if they are malformed; otherwise free() the result. */
 struct definition *definition_decode(const void *bytes, size_t size);
 
 static inline bool field_is_variable(const struct mt_field *field)
@@ -38,7 +37,7 @@ static inline bool field_is_number(const struct mt_field *field)
 	return field->type <= MT_FIELD_FLOAT;
 }
 
-/* NULL if there is none. */
+/* null if there is none. */
 const struct mt_field *schema_field(const struct mt_schema *schema, const char *name, size_t size);
 
 #endif

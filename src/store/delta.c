@@ -5,13 +5,10 @@
 #include <immintrin.h>
 #endif
 
-#define CHANGED(unchanged) (~(unchanged)&0xffU)
+#define CHANGED(unchanged) (~(unchanged) & 0xffU)
 #define FIRST(unchanged) (__builtin_ctz(CHANGED(unchanged) | 0x100) % 8)
 #define COUNT(unchanged) (31 - __builtin_clz(CHANGED(unchanged) << 1 | 1) - FIRST(unchanged))
-#define PLAN(n)                                                                                    \
-	{                                                                                          \
-		COUNT(n) * 8 + FIRST(n), FIRST(n) * 8, COUNT(n), 0                                 \
-	}
+#define PLAN(n) { COUNT(n) * 8 + FIRST(n), FIRST(n) * 8, COUNT(n), 0 }
 #define PLANS_4(n) PLAN(n), PLAN((n) + 1), PLAN((n) + 2), PLAN((n) + 3)
 #define PLANS_16(n) PLANS_4(n), PLANS_4((n) + 4), PLANS_4((n) + 8), PLANS_4((n) + 12)
 #define PLANS_64(n) PLANS_16(n), PLANS_16((n) + 16), PLANS_16((n) + 32), PLANS_16((n) + 48)
@@ -49,7 +46,7 @@ static inline uint8_t *encode_word(const uint8_t *word, size_t distance, uint8_t
 
 #ifdef __x86_64__
 /* Eight words at a time, where one instruction gathers the kept bytes. */
-static __attribute__((target("avx512f,avx512bw,avx512cd,avx512vbmi2,popcnt"))) uint8_t *
+[[gnu::target("avx512f,avx512bw,avx512cd,avx512vbmi2,popcnt")]] static uint8_t *
 encode_eights(const uint8_t *words, size_t count, size_t distance, uint8_t *control,
 	      uint8_t *deltas)
 {

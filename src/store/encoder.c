@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "base/sanitizers.h"
@@ -26,7 +27,7 @@ struct encoder *encoder_create(encoder_lookup *lookup, void *context)
 	struct encoder *encoder = calloc(1, sizeof(*encoder) + POOL_SIZE);
 
 	if (!encoder)
-		return NULL;
+		return nullptr;
 	encoder->pool = (uint8_t *)(encoder + 1);
 	encoder->lookup = lookup;
 	encoder->context = context;
@@ -43,7 +44,7 @@ void encoder_reset(struct encoder *encoder)
 {
 	encoder->used = 0;
 	encoder->channels = 0;
-	encoder->lanes = NULL;
+	encoder->lanes = nullptr;
 	encoder->lanes_end = &encoder->lanes;
 }
 
@@ -79,12 +80,11 @@ static void *take_zeroed(struct encoder *encoder, size_t size)
 	return memset(take(encoder, size), 0, size);
 }
 
-static __attribute__((noinline)) void add_block(struct encoder *encoder, struct stream *stream,
-						size_t size)
+[[gnu::noinline]] static void add_block(struct encoder *encoder, struct stream *stream, size_t size)
 {
 	struct block *block = take(encoder, sizeof(*block) + size);
 
-	block->next = NULL;
+	block->next = nullptr;
 	block->size = (uint32_t)size;
 	close_last_block(stream);
 	*(stream->last ? &stream->last->next : &stream->first) = block;
@@ -180,10 +180,10 @@ static struct column *add_column(struct encoder *encoder, struct encoder_thread 
 {
 	const struct definition *definition =
 		record->site < ENCODER_SITE_MAX ? encoder->lookup(encoder->context, record->site) :
-						  NULL;
+						  nullptr;
 
 	if (!definition || !size_fits(definition, record->size))
-		return NULL;
+		return nullptr;
 
 	struct lane *lane = lane_for(encoder, thread, definition->schema.channel, record->time);
 	struct column *column = take_zeroed(encoder, sizeof(*column));
@@ -287,8 +287,8 @@ static inline size_t tail_room(size_t size)
  * Whole blocks are faster than an exact copy. The excess is never used, but a producer may be
  * writing it, which ThreadSanitizer would report.
  */
-static inline __attribute__((always_inline)) void copy(uint8_t *to, const uint8_t *from,
-						       size_t size, bool may_overrun)
+[[gnu::always_inline]] static inline void copy(uint8_t *to, const uint8_t *from, size_t size,
+					       bool may_overrun)
 {
 	size_t done = 0;
 
@@ -326,10 +326,9 @@ static inline void close_lane(struct lane *lane, struct lane_cursor cursor)
 }
 
 /* There must be room for all of it. `time` is in the lane's unit. */
-static inline __attribute__((always_inline)) void append(struct lane_cursor *lane,
-							 struct column *column, int64_t time,
-							 const uint8_t *payload, size_t size,
-							 bool may_overrun)
+[[gnu::always_inline]] static inline void append(struct lane_cursor *lane, struct column *column,
+						 int64_t time, const uint8_t *payload, size_t size,
+						 bool may_overrun)
 {
 	const size_t entry_size = column->entry_size, tail_size = size - entry_size;
 	uint8_t *row = column->next_row, *tail = column->tails.at;
@@ -351,7 +350,7 @@ bool encoder_add(struct encoder *encoder, struct encoder_thread *thread,
 		 const struct encoder_record *record)
 {
 	struct column *column =
-		record->site < thread->site_limit ? thread->by_site[record->site] : NULL;
+		record->site < thread->site_limit ? thread->by_site[record->site] : nullptr;
 
 	if (!column)
 		column = add_column(encoder, thread, record);
@@ -389,7 +388,7 @@ static inline bool needs_only_appending(const struct column *column, size_t size
 	       (!column->tail_limit || has_room(&column->tails, tail_room(tail_size)));
 }
 
-static inline __attribute__((always_inline)) const uint8_t *
+[[gnu::always_inline]] static inline const uint8_t *
 add_to_lane(const struct encoder_thread *thread, const uint8_t *at, const uint8_t *end,
 	    const struct tick_line *line, int64_t *time, uint64_t unit)
 {
@@ -404,13 +403,13 @@ add_to_lane(const struct encoder_thread *thread, const uint8_t *at, const uint8_
 		const volatile struct staged_record *shared = (const struct staged_record *)at;
 		const size_t site = shared->site, size = shared->size,
 			     stride = sizeof(*shared) + ALIGN8(size);
-		struct column *column = site < thread->site_limit ? thread->by_site[site] : NULL;
+		struct column *column = site < thread->site_limit ? thread->by_site[site] : nullptr;
 		uint64_t age;
 
 		/* The records are in another core's cache. */
 		__builtin_prefetch(at + PREFETCH_DISTANCE);
 		if (!column || column->lane != lane || stride > (size_t)(end - at) ||
-		    __builtin_mul_overflow(line->ticks - shared->ticks, scale, &age) ||
+		    ckd_mul(&age, line->ticks - shared->ticks, scale) ||
 		    !needs_only_appending(column, size))
 			break;
 		latest = MAX(latest, line->ns - (int64_t)(age >> 32));

@@ -28,7 +28,7 @@ struct encoded_section {
 	int64_t last_time;
 };
 
-/* Gives the definition of a site number, or NULL. It must outlive the encoder. */
+/* Gives the definition of a site number, or null. It must outlive the encoder. */
 typedef const struct definition *encoder_lookup(void *context, uint32_t site);
 
 struct encoder *encoder_create(encoder_lookup *lookup, void *context);

@@ -21,7 +21,7 @@ enum {
 };
 
 struct mtr_file_header {
-	char magic[MTR_MAGIC_SIZE];
+	[[gnu::nonstring]] char magic[MTR_MAGIC_SIZE];
 	__le16 version;
 	__le16 header_size;
 	__le32 required_features;
@@ -34,7 +34,7 @@ enum mtr_chunk_flag {
 };
 
 struct mtr_chunk_header {
-	char magic[MTR_MAGIC_SIZE];
+	[[gnu::nonstring]] char magic[MTR_MAGIC_SIZE];
 	__le32 payload_size;
 	__le32 flags;
 	__le64 first_time; /* on the host's monotonic clock, in nanoseconds */
@@ -93,8 +93,8 @@ struct mtr_thread {
 	uint32_t handle; /* the low half of pthread_self(), which OpenSM prints */
 };
 
-_Static_assert(sizeof(struct mtr_file_header) == 16, "no padding");
-_Static_assert(sizeof(struct mtr_chunk_header) == 80, "no padding");
-_Static_assert(sizeof(struct mtr_section_header) == 16, "no padding");
+static_assert(sizeof(struct mtr_file_header) == 16, "no padding");
+static_assert(sizeof(struct mtr_chunk_header) == 80, "no padding");
+static_assert(sizeof(struct mtr_section_header) == 16, "no padding");
 
 #endif

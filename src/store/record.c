@@ -54,5 +54,5 @@ const char *name_of_value(const struct mt_name *names, uint64_t value)
 	for (; names && names->name; names++)
 		if (names->value == value || names->value == MT_NAME_OTHERWISE)
 			return names->name;
-	return NULL;
+	return nullptr;
 }

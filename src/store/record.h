@@ -21,7 +21,7 @@ struct record {
 	uint32_t tail_size;
 	struct record_site *site;
 	const struct mtr_thread *thread;
-	const struct mt_connection *connection; /* or NULL */
+	const struct mt_connection *connection; /* or null */
 	const uint8_t *entry;			/* 8 bytes may be read at any offset within it */
 	const uint8_t *tail;
 };
@@ -73,7 +73,7 @@ static inline void record_copy(const struct record *record, const struct mt_fiel
 	memcpy(to, from.data, MIN(room, from.size));
 }
 
-/* NULL if the value has no name. */
+/* null if the value has no name. */
 const char *name_of_value(const struct mt_name *names, uint64_t value);
 
 #endif

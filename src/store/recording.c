@@ -104,8 +104,8 @@ static void keep_notes(struct recording *recording, const struct mtr_section_hea
 		       const void *stored)
 {
 	const size_t size = le32toh(header->raw_size);
-	uint8_t *text =
-		size + recording->notes.size <= NOTES_MAX ? section_unpack(header, stored) : NULL;
+	uint8_t *text = size + recording->notes.size <= NOTES_MAX ? section_unpack(header, stored) :
+								    nullptr;
 
 	if (!text)
 		return;
@@ -129,7 +129,7 @@ uint8_t *recording_take_fabric(struct recording *recording, size_t *size)
 {
 	uint8_t *fabric = recording->fabric;
 
-	recording->fabric = NULL;
+	recording->fabric = nullptr;
 	*size = recording->fabric_size;
 	return fabric;
 }
@@ -220,7 +220,7 @@ static void release_spent(struct recording *recording)
 {
 	recording->open_memory -= recording->spent->memory;
 	section_close(recording->spent);
-	recording->spent = NULL;
+	recording->spent = nullptr;
 }
 
 static void retire_first_lane(struct recording *recording)
@@ -240,7 +240,7 @@ const struct record *recording_next(struct recording *recording)
 		while (must_open_chunk(recording))
 			open_chunk(recording);
 		if (!recording->heap_size)
-			return NULL;
+			return nullptr;
 
 		struct section_lane *lane = recording->heap[0];
 		const uint64_t time = lane->steady;
@@ -266,7 +266,7 @@ struct recording *recording_open(struct chunk_source source, const char **proble
 	if (!recording) {
 		*problem = strerror(ENOMEM);
 		chunk_reader_release(&(struct chunk_reader){ .source = source });
-		return NULL;
+		return nullptr;
 	}
 	*problem = chunk_reader_start(&recording->chunks, source);
 	if (!*problem) {
@@ -278,7 +278,7 @@ struct recording *recording_open(struct chunk_source source, const char **proble
 		*problem = "the recording is damaged or was cut short: it has no whole chunk";
 	}
 	recording_close(recording);
-	return NULL;
+	return nullptr;
 }
 
 void recording_close(struct recording *recording)
@@ -309,7 +309,7 @@ const struct recording_summary *recording_summary(const struct recording *record
 const char *recording_note(const struct recording *recording, const char *key)
 {
 	const size_t size = strlen(key);
-	const char *value = NULL;
+	const char *value = nullptr;
 
 	for (size_t at = 0; at < recording->notes.size;) {
 		const char *note = recording->notes.data + at;

@@ -52,26 +52,26 @@ static inline bool recording_is_complete(const struct recording_summary *summary
 
 struct recording;
 
-/* Takes over the source. On failure returns NULL and says what is wrong in *problem. */
+/* Takes over the source. On failure returns null and says what is wrong in *problem. */
 struct recording *recording_open(struct chunk_source source, const char **problem);
 void recording_close(struct recording *recording);
 
 /* Call it before the first record, or not at all. */
 void recording_select(struct recording *recording, const struct recording_query *query);
 
-/* NULL at the end. The record is good until the next call. */
+/* null at the end. The record is good until the next call. */
 const struct record *recording_next(struct recording *recording);
 
-/* For a file that is still being written. After recording_next() gives NULL, call it to look again.
+/* For a file that is still being written. After recording_next() gives null, call it to look again.
  */
 void recording_follow(struct recording *recording);
 
-/* A snapshot of the fabric that has been met since the last call, to be freed; or NULL. */
+/* A snapshot of the fabric that has been met since the last call, to be freed; or null. */
 uint8_t *recording_take_fabric(struct recording *recording, size_t *size);
 
 const struct recording_summary *recording_summary(const struct recording *recording);
 
-/* The latest value of a note such as "host", or NULL. Good until the next call of any kind. */
+/* The latest value of a note such as "host", or null. Good until the next call of any kind. */
 const char *recording_note(const struct recording *recording, const char *key);
 
 #endif

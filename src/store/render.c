@@ -53,13 +53,13 @@ static const struct mt_field *next_argument(struct argument_list *list)
 	const struct mt_schema *schema = list->schema;
 
 	if (!*schema->arguments)
-		return list->taken < schema->field_count ? &schema->fields[list->taken++] : NULL;
+		return list->taken < schema->field_count ? &schema->fields[list->taken++] : nullptr;
 
 	const char *name = list->names + strspn(list->names, ", ");
 	const size_t size = strcspn(name, ", ");
 
 	list->names = name + size;
-	return size ? schema_field(schema, name, size) : NULL;
+	return size ? schema_field(schema, name, size) : nullptr;
 }
 
 static bool is_integer(const struct mt_field *field)
@@ -128,7 +128,7 @@ static struct renderer *compile(const struct mt_schema *schema)
 		calloc(1, sizeof(*renderer) + count * sizeof(struct step) + size + COPY_BLOCK);
 
 	if (!renderer)
-		return NULL;
+		return nullptr;
 
 	struct step *step = renderer->steps;
 

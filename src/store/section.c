@@ -16,10 +16,10 @@ uint8_t *section_unpack(const struct mtr_section_header *header, const void *sto
 {
 	const size_t size = le32toh(header->raw_size);
 	const size_t stored_size = le32toh(header->stored_size);
-	uint8_t *raw = size <= MTR_SECTION_MAX ? malloc(size + READ_PAST) : NULL;
+	uint8_t *raw = size <= MTR_SECTION_MAX ? malloc(size + READ_PAST) : nullptr;
 
 	if (!raw)
-		return NULL;
+		return nullptr;
 	memset(raw + size, 0, READ_PAST);
 	if (header->codec == MTR_CODEC_NONE && stored_size == size)
 		return memcpy(raw, stored, size);
@@ -27,7 +27,7 @@ uint8_t *section_unpack(const struct mtr_section_header *header, const void *sto
 	    ZSTD_decompress(raw, size, stored, stored_size) == size)
 		return raw;
 	free(raw);
-	return NULL;
+	return nullptr;
 }
 
 static bool may_use(struct section *section, uint64_t count, size_t size)
@@ -45,7 +45,7 @@ static void *extend(struct section *section, void *array, size_t count, size_t s
 		return array;
 	return may_use(section, MAX(count, 1), size) ?
 		       reallocarray(array, MAX(count * 2, 1), size) :
-		       NULL;
+		       nullptr;
 }
 
 static bool read_definitions(struct section *section, struct span *input)
@@ -180,7 +180,7 @@ struct section *section_open(const struct chunk *chunk, const struct mtr_section
 	struct section *section = calloc(1, sizeof(*section));
 
 	if (!section)
-		return NULL;
+		return nullptr;
 	section->last_time = (uint64_t)chunk->last_time;
 	section->wall_offset = chunk->wall_offset;
 	section->utc_offset = chunk->utc_offset;
@@ -188,7 +188,7 @@ struct section *section_open(const struct chunk *chunk, const struct mtr_section
 	if (section->raw && parse(section, le32toh(header->raw_size)))
 		return section;
 	section_close(section);
-	return NULL;
+	return nullptr;
 }
 
 uint64_t lane_change_context(struct section_lane *lane)
@@ -196,7 +196,7 @@ uint64_t lane_change_context(struct section_lane *lane)
 	const uint64_t place_from_one = span_varint(&lane->sites);
 	struct span contexts = lane->contexts;
 
-	lane->connection = NULL;
+	lane->connection = nullptr;
 	if (place_from_one) {
 		span_take(&contexts, place_from_one - 1);
 		if (!connection_decode(span_take(&contexts, span_varint(&contexts)),

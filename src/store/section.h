@@ -23,7 +23,7 @@ struct section_lane {
 	uint64_t order;	 /* breaks ties between lanes; the caller's to set */
 	uint32_t left;
 	uint32_t column_count;
-	const struct mt_connection *connection; /* the one below, or NULL */
+	const struct mt_connection *connection; /* the one below, or null */
 	struct span sites;
 	struct span times;
 	struct section_column *columns;
@@ -47,10 +47,10 @@ struct section {
 	uint8_t *raw;
 };
 
-/* The section's bytes, decompressed, with room to read past them. NULL if they are damaged. */
+/* The section's bytes, decompressed, with room to read past them. null if they are damaged. */
 uint8_t *section_unpack(const struct mtr_section_header *header, const void *stored);
 
-/* NULL if the section is malformed. */
+/* null if the section is malformed. */
 struct section *section_open(const struct chunk *chunk, const struct mtr_section_header *header,
 			     const void *stored);
 void section_close(struct section *section);

@@ -36,7 +36,7 @@ void *context_reserve(const struct mt_context *context, uint64_t binding, size_t
 	struct staged_record *payload = producer_reserve(binding, description + size);
 
 	if (!payload)
-		return NULL;
+		return nullptr;
 
 	struct cursor *cursor = producer_open_cursor();
 	struct staged_record header = payload[-1];

@@ -30,7 +30,7 @@ static int listen_for_clients(void)
 	uint64_t random;
 
 	recorder = -1;
-	attached = NULL;
+	attached = nullptr;
 	if (getentropy(&random, sizeof(random)))
 		return errno;
 
@@ -86,7 +86,7 @@ static void describe_site(void *context, struct mt_site *site)
 
 static const char *list(int client)
 {
-	struct buffer packets = { 0 };
+	struct buffer packets = {};
 	bool sent = true;
 
 	process_lock();
@@ -98,7 +98,7 @@ static const char *list(int client)
 	}
 	sent &= !packets.failed;
 	buffer_free(&packets);
-	return sent ? NULL : "the list of sites could not be sent";
+	return sent ? nullptr : "the list of sites could not be sent";
 }
 
 static const char *update_sites(void)
@@ -107,7 +107,7 @@ static const char *update_sites(void)
 
 	if (error)
 		sites_explain(error, failure, sizeof(failure));
-	return error ? failure : NULL;
+	return error ? failure : nullptr;
 }
 
 static bool is_recording(void)
@@ -118,12 +118,12 @@ static bool is_recording(void)
 static void detach(void)
 {
 	if (process_session() == attached) {
-		sites_visit(log_suppressed, NULL);
-		process_set_session(NULL);
+		sites_visit(log_suppressed, nullptr);
+		process_set_session(nullptr);
 	}
 	sites_update();
 	session_abandon(attached);
-	attached = NULL;
+	attached = nullptr;
 }
 
 static const char *attach(const char *name)
@@ -154,7 +154,7 @@ static const char *change(const char *verb, const char *argument)
 	if (strcmp(verb, CONTROL_DUMP) != 0)
 		return "it does not know that request";
 	return session_request_dump(process_session()) ?
-		       NULL :
+		       nullptr :
 		       "it has no flight recorder: all is written anyway";
 }
 
@@ -188,7 +188,7 @@ static const char *carry_out(int client)
 
 static void serve_client(void)
 {
-	const int client = accept(listener, NULL, NULL);
+	const int client = accept(listener, nullptr, nullptr);
 
 	if (client < 0) {
 		/* Out of descriptors, say: the connection stays pending, so do not spin on it. */
@@ -214,7 +214,7 @@ static void part_with_recorder(void)
 	process_lock();
 	detach();
 	process_unlock();
-	reply(recorder, NULL);
+	reply(recorder, nullptr);
 	close(recorder);
 	recorder = -1;
 }
@@ -235,7 +235,7 @@ static void serve(void)
 }
 
 /* ThreadSanitizer kills a child that starts a thread, if its parent had more than one. */
-extern void __tsan_init(void) __attribute__((weak));
+[[gnu::weak]] extern void __tsan_init(void);
 
 void control_start(void)
 {

@@ -16,12 +16,12 @@ static void digest_piece(void *context, const void *piece, size_t size)
 	digest->size += size;
 }
 
-/* The context is where the next piece should stand, or NULL after a difference. */
+/* The context is where the next piece should stand, or null after a difference. */
 static void compare_piece(void *context, const void *piece, size_t size)
 {
 	const uint8_t **at = context;
 
-	*at = *at && !memcmp(*at, piece, size) ? *at + size : NULL;
+	*at = *at && !memcmp(*at, piece, size) ? *at + size : nullptr;
 }
 
 static void copy_piece(void *context, const void *piece, size_t size)
@@ -35,7 +35,7 @@ static void copy_piece(void *context, const void *piece, size_t size)
 static struct dictionary_entry entry_of(const struct dictionary *dictionary, uint32_t site)
 {
 	if (site < SITE_FIRST || site >= ENCODER_SITE_MAX)
-		return (struct dictionary_entry){ 0 };
+		return (struct dictionary_entry){};
 
 	/* Read once: another process may be scribbling on it. */
 	const struct dictionary_entry entry =
@@ -43,14 +43,14 @@ static struct dictionary_entry entry_of(const struct dictionary *dictionary, uin
 
 	return (uint64_t)entry.offset + entry.size <= DICTIONARY_BYTES ?
 		       entry :
-		       (struct dictionary_entry){ 0 };
+		       (struct dictionary_entry){};
 }
 
 static bool holds(const struct dictionary *dictionary, uint32_t site,
 		  const struct mt_schema *schema, size_t size)
 {
 	const struct dictionary_entry entry = entry_of(dictionary, site);
-	const uint8_t *at = entry.size == size ? dictionary->bytes + entry.offset : NULL;
+	const uint8_t *at = entry.size == size ? dictionary->bytes + entry.offset : nullptr;
 
 	if (at)
 		definition_encode(schema, compare_piece, &at);
@@ -76,7 +76,7 @@ static uint32_t store(struct dictionary *dictionary, const struct mt_schema *sch
 
 uint32_t dictionary_add(struct dictionary *dictionary, const struct mt_schema *schema)
 {
-	struct digest digest = { 0 };
+	struct digest digest = {};
 	uint32_t ours = 0;
 
 	definition_encode(schema, digest_piece, &digest);

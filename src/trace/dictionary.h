@@ -8,7 +8,7 @@
 /* Zero if the dictionary is full or the schema too large. */
 uint32_t dictionary_add(struct dictionary *dictionary, const struct mt_schema *schema);
 
-/* For the writer: a checked copy to be freed, or NULL. */
+/* For the writer: a checked copy to be freed, or null. */
 struct definition *dictionary_read(const struct dictionary *dictionary, uint32_t site);
 
 #endif

@@ -27,13 +27,13 @@ struct drain *drain_create(struct session *session, bool holds_room)
 	struct drain *drain = calloc(1, sizeof(*drain));
 
 	if (!drain)
-		return NULL;
+		return nullptr;
 	drain->session = session;
 	drain->holds_room = holds_room;
 	drain->encoder = encoder_create(look_up, drain);
 	if (!drain->encoder) {
 		free(drain);
-		return NULL;
+		return nullptr;
 	}
 	tick_scale_start(&drain->scale, session->counts_cycles);
 	drain->look_began = drain->scale.now.ns;
@@ -145,7 +145,7 @@ static bool take_other(struct drain *drain, uint32_t index, struct staged_record
 		return false;
 	if (site == SITE_THREAD) {
 		memcpy(&ring->identity, payload, MIN(header.size, sizeof(ring->identity)));
-		reader->thread = NULL;
+		reader->thread = nullptr;
 		return true;
 	}
 	if (site == SITE_CONTEXT) {
@@ -155,7 +155,7 @@ static bool take_other(struct drain *drain, uint32_t index, struct staged_record
 	if (!reader->thread)
 		reader->thread = encoder_begin_thread(drain->encoder, &ring->identity);
 
-	const struct context_slot *context = slot ? context_slot(drain, index, slot) : NULL;
+	const struct context_slot *context = slot ? context_slot(drain, index, slot) : nullptr;
 	const uint32_t size = context ? *(const volatile uint32_t *)&context->size : 0;
 
 	reader->time = tick_line_ns(&drain->scale.now, header.ticks, reader->time);
@@ -166,7 +166,7 @@ static bool take_other(struct drain *drain, uint32_t index, struct staged_record
 					  .time = reader->time,
 					  .payload = payload,
 					  .context = size ? slot : 0,
-					  .description = { context ? context->bytes : NULL,
+					  .description = { context ? context->bytes : nullptr,
 							   MIN(size, CONNECTION_MAX) } });
 }
 
@@ -257,5 +257,5 @@ void drain_reset_encoder(struct drain *drain)
 {
 	encoder_reset(drain->encoder);
 	for (uint32_t i = 0; i < drain->ring_count; i++)
-		drain->rings[i].thread = NULL;
+		drain->rings[i].thread = nullptr;
 }

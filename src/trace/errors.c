@@ -26,7 +26,7 @@ void mt_errors_to(unsigned targets)
 static int targets_now(void)
 {
 	const char *names =
-		chosen_targets == TARGETS_UNSET ? secure_getenv("MADTRACE_ERRORS") ?: "" : NULL;
+		chosen_targets == TARGETS_UNSET ? secure_getenv("MADTRACE_ERRORS") ?: "" : nullptr;
 
 	if (!names)
 		return chosen_targets;

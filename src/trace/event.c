@@ -15,8 +15,8 @@ static uint64_t bind_event(struct mt_site *site, const struct mt_class *layout)
 	return site_bind(&state_of(site)->binding, &schema);
 }
 
-static __attribute__((noinline)) void *reserve_slowly(struct mt_site *site,
-						      const struct mt_class *layout, size_t size)
+[[gnu::noinline]] static void *reserve_slowly(struct mt_site *site, const struct mt_class *layout,
+					      size_t size)
 {
 	const uint64_t binding = binding_load(&state_of(site)->binding);
 
@@ -44,7 +44,7 @@ size_t mt_put_string(void *entry, size_t size, const char **field)
 {
 	const char *text = *field ? *field : "(null)";
 
-	*field = NULL;
+	*field = nullptr;
 	return payload_add_text(entry, size, field, text, MTR_RECORD_MAX);
 }
 
@@ -52,13 +52,13 @@ size_t mt_put_bytes(void *entry, size_t size, struct mt_bytes *field)
 {
 	const struct mt_bytes bytes = *field;
 
-	*field = (struct mt_bytes){ 0 };
+	*field = (struct mt_bytes){};
 	return bytes.data ? payload_add(entry, size, field, bytes.data, bytes.size) : size;
 }
 
 static void record_edge(struct mt_site *site, uint64_t leaving)
 {
-	static const struct mt_name edges[] = { { 0, "enter" }, { 1, "exit" }, { 0, NULL } };
+	static const struct mt_name edges[] = { { 0, "enter" }, { 1, "exit" }, { 0, nullptr } };
 	static const struct mt_field edge = { .name = "edge",
 					      .names = edges,
 					      .size = sizeof(leaving) };

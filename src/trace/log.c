@@ -8,9 +8,9 @@
 enum {
 	LIMIT_BURST = 10
 };
-#define LIMIT_WINDOW_NS (5 * NS_PER_S)
+constexpr int64_t LIMIT_WINDOW_NS = 5 * NS_PER_S;
 
-static __attribute__((noinline)) uint64_t bind_message(struct mt_site *site)
+[[gnu::noinline]] static uint64_t bind_message(struct mt_site *site)
 {
 	struct site_state *state = state_of(site);
 	struct mt_schema schema = site_schema(site);
@@ -61,12 +61,12 @@ static void log_as(struct mt_site *site, ...)
 {
 	va_list arguments;
 
-	va_start(arguments, site);
-	record_and_print(site, NULL, arguments);
+	va_start(arguments);
+	record_and_print(site, nullptr, arguments);
 	va_end(arguments);
 }
 
-void log_suppressed(void *unused, struct mt_site *site)
+void log_suppressed(void *, struct mt_site *site)
 {
 	const uint32_t count =
 		site->kind & MT_SITE_LIMITED ? atomic_exchange(&state_of(site)->suppressed, 0) : 0;
@@ -81,14 +81,12 @@ void log_suppressed(void *unused, struct mt_site *site)
 		.on = site_is_on(site),
 	};
 
-	(void)unused;
 	if (count)
 		log_as(&twin, count, site->line);
 }
 
-void log_forget_suppressed(void *unused, struct mt_site *site)
+void log_forget_suppressed(void *, struct mt_site *site)
 {
-	(void)unused;
 	if (site->kind & MT_SITE_LIMITED)
 		state_of(site)->suppressed = 0;
 }
@@ -103,7 +101,7 @@ static bool admit(struct mt_site *site)
 	    atomic_compare_exchange_strong(&state->window_start, &start, now)) {
 		if (start)
 			state->admitted = 0;
-		log_suppressed(NULL, site);
+		log_suppressed(nullptr, site);
 	}
 	if (state->admitted < LIMIT_BURST && atomic_fetch_add(&state->admitted, 1) < LIMIT_BURST)
 		return true;
@@ -111,20 +109,20 @@ static bool admit(struct mt_site *site)
 	return false;
 }
 
-static __attribute__((noinline)) void
-log_slowly(struct mt_site *site, const struct mt_context *context, va_list arguments)
+[[gnu::noinline]] static void log_slowly(struct mt_site *site, const struct mt_context *context,
+					 va_list arguments)
 {
 	if (!(site->kind & MT_SITE_LIMITED) || admit(site))
 		record_and_print(site, context, arguments);
 }
 
-void mt_log(struct mt_site *site, const struct mt_context *context, const char *format, ...)
+void mt_log(struct mt_site *site, const struct mt_context *context, const char *, ...)
 {
 	const uint64_t binding = binding_load(&state_of(site)->binding);
 	/* Two lists, so that the first stays in registers. */
 	va_list quick, arguments;
 
-	va_start(quick, format);
+	va_start(quick);
 
 	const bool done =
 		!context && !site->kind &&
@@ -133,7 +131,7 @@ void mt_log(struct mt_site *site, const struct mt_context *context, const char *
 	va_end(quick);
 	if (done)
 		return;
-	va_start(arguments, format);
+	va_start(arguments);
 	log_slowly(site, context, arguments);
 	va_end(arguments);
 }

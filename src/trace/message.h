@@ -75,7 +75,7 @@ size_t message_take(struct message_plan plan, uint8_t *payload, va_list argument
  * The same with no call, for a plain message, or -1 if a string needs more care. Each argument has
  * a word of its own where such plans are made.
  */
-static inline __attribute__((always_inline)) ptrdiff_t
+[[gnu::always_inline]] static inline ptrdiff_t
 message_take_plain(struct message_plan plan, uint8_t *payload, va_list *arguments)
 {
 	size_t size = plan.count * (size_t)MESSAGE_SLOT;
@@ -104,11 +104,12 @@ message_take_plain(struct message_plan plan, uint8_t *payload, va_list *argument
 }
 
 /* Records a plain message in the usual case. False, with nothing done, in any other. */
-static inline __attribute__((always_inline)) bool
+[[gnu::always_inline]] static inline bool
 message_record_quickly(uint64_t binding, struct message_plan plan, va_list *arguments)
 {
-	uint8_t *payload =
-		plan.shape == MESSAGE_PLAIN ? producer_reserve_quickly(binding, plan.room) : NULL;
+	uint8_t *payload = plan.shape == MESSAGE_PLAIN ?
+				   producer_reserve_quickly(binding, plan.room) :
+				   nullptr;
 
 	if (__builtin_expect(!payload, 0))
 		return false;

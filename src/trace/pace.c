@@ -9,7 +9,7 @@ enum {
 	DECISION_BYTES = 2 * MIB,
 };
 
-#define FIRST_GUESS_NS_PER_BYTE 1.0
+constexpr double FIRST_GUESS_NS_PER_BYTE = 1.0;
 
 /* MADs and OpenSM's log shrink so much that writing them plain would save nothing. */
 static bool may_hurry(const struct pace *pace, const struct encoder *encoder)

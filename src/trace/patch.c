@@ -41,9 +41,8 @@ bool patch_is_jump(const uint8_t *code)
 }
 
 /* Both are five bytes with the same last four, so either is whole however it is fetched. */
-WRITES_CODE void patch_write(uint8_t *code, const uint8_t *target, bool jump)
+WRITES_CODE void patch_write(uint8_t *code, const uint8_t *, bool jump)
 {
-	(void)target;
 	*(volatile uint8_t *)code = jump ? JUMP : TEST_EAX;
 }
 

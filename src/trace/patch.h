@@ -3,7 +3,6 @@
 #ifndef TRACE_PATCH_H
 #define TRACE_PATCH_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 bool patch_is_jump(const uint8_t *code);

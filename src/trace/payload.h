@@ -41,8 +41,8 @@ static inline size_t payload_add_text(uint8_t *payload, size_t size, void *field
  * Two calls of the C library would cost more than the rest of the record. Like those, it reads
  * past the end, but never into another page.
  */
-static inline __attribute__((always_inline)) ptrdiff_t copy_text_quickly(uint8_t *to, size_t room,
-									 const char *text)
+[[gnu::always_inline]] static inline ptrdiff_t copy_text_quickly(uint8_t *to, size_t room,
+								 const char *text)
 {
 #ifdef COPIES_TEXT_IN_BLOCKS
 	for (size_t done = 0; done + 16 <= room && ((uintptr_t)text + done) % 4096 <= 4096 - 16;

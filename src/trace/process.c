@@ -82,7 +82,7 @@ bool process_selects(const struct mt_schema *site)
 
 void process_notice_closed(struct session *session)
 {
-	if (atomic_compare_exchange_strong(&this_process.session, &session, NULL))
+	if (atomic_compare_exchange_strong(&this_process.session, &session, nullptr))
 		atomic_fetch_add(&this_process.generation, 1);
 }
 

@@ -24,13 +24,13 @@ struct process {
 	uint32_t secret[4];
 };
 
-extern struct process this_process __attribute__((visibility("hidden")));
+[[gnu::visibility("hidden")]] extern struct process this_process;
 
 /* Guards the selection, the list of modules, and changes of session. No record ever takes it. */
 void process_lock(void);
 void process_unlock(void);
 
-/* With the lock held. NULL ends the recording. A session's memory must never be unmapped. */
+/* With the lock held. null ends the recording. A session's memory must never be unmapped. */
 void process_set_session(struct session *session);
 
 /* With the lock held: adds patterns after the session's. Returns 0, -EINVAL or -E2BIG. */

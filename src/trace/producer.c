@@ -13,21 +13,21 @@ enum {
 	WAIT_STEP_MS = 50,
 };
 
-__thread struct producer this_producer;
+thread_local struct producer this_producer;
 
 void producer_forget_rings(void)
 {
 	/* A record that is open across the fork keeps its cursor, to be committed. */
 	for (size_t i = this_producer.depth; i < NESTING_MAX; i++)
-		this_producer.cursors[i] = (struct cursor){ 0 };
+		this_producer.cursors[i] = (struct cursor){};
 }
 
 static uint64_t owner_identity(void)
 {
-	struct stat namespace = { 0 };
+	struct stat namespace = {};
 
 	stat("/proc/self/ns/pid", &namespace);
-	return (uint64_t) namespace.st_ino << 32 | (uint32_t)gettid();
+	return (uint64_t)namespace.st_ino << 32 | (uint32_t)gettid();
 }
 
 /*
@@ -63,7 +63,7 @@ static struct ring *claim_ring(struct session *session)
 			return ring;
 		}
 	}
-	return NULL;
+	return nullptr;
 }
 
 static uint32_t ring_index(const struct cursor *cursor)
@@ -189,10 +189,10 @@ void *producer_reserve_slowly(uint64_t binding, size_t size)
 	const int saved_errno = errno;
 	const size_t depth = this_producer.depth;
 	struct session *session = process_session();
-	void *payload = NULL;
+	void *payload = nullptr;
 
 	if (!session || (uint32_t)binding == SITE_OFF)
-		return NULL;
+		return nullptr;
 	this_producer.depth = depth + 1;
 	atomic_signal_fence(memory_order_seq_cst);
 	if (depth < NESTING_MAX && (uint32_t)binding >= SITE_FIRST &&

@@ -34,11 +34,11 @@ struct producer {
 	struct cursor cursors[NESTING_MAX];
 };
 
-extern __thread struct producer this_producer
-	__attribute__((tls_model("initial-exec"), visibility("hidden")));
+[[gnu::tls_model("initial-exec"), gnu::visibility("hidden")]]
+extern thread_local struct producer this_producer;
 
 /*
- * Room for a payload of at most `size` bytes; or NULL if the site is off, or the record is dropped
+ * Room for a payload of at most `size` bytes; or null if the site is off, or the record is dropped
  * and counted.
  */
 void *producer_reserve_slowly(uint64_t binding, size_t size);
@@ -65,15 +65,14 @@ static inline void *cursor_begin_record(const struct cursor *cursor, uint64_t bi
 	return record + 1;
 }
 
-/* The same in the usual case, with no call; NULL in any other, and if the binding is out of date.
+/* The same in the usual case, with no call; null in any other, and if the binding is out of date.
  */
-static inline __attribute__((always_inline)) void *producer_reserve_quickly(uint64_t binding,
-									    size_t size)
+[[gnu::always_inline]] static inline void *producer_reserve_quickly(uint64_t binding, size_t size)
 {
 	const struct cursor *cursor = &this_producer.cursors[0];
 
 	if (__builtin_expect(this_producer.depth, 0))
-		return NULL;
+		return nullptr;
 	/* From here on a signal handler takes the next cursor. */
 	this_producer.depth = 1;
 	atomic_signal_fence(memory_order_seq_cst);
@@ -85,7 +84,7 @@ static inline __attribute__((always_inline)) void *producer_reserve_quickly(uint
 		return cursor_begin_record(cursor, binding, true);
 	atomic_signal_fence(memory_order_seq_cst);
 	this_producer.depth = 0;
-	return NULL;
+	return nullptr;
 }
 
 /* The size must be whole words. */
@@ -102,7 +101,7 @@ static inline void cursor_publish(struct cursor *cursor, size_t size)
 	atomic_store_explicit(&cursor->ring->head, cursor->head, memory_order_release);
 }
 
-static inline __attribute__((always_inline)) void producer_commit_at(size_t depth, size_t size)
+[[gnu::always_inline]] static inline void producer_commit_at(size_t depth, size_t size)
 {
 	struct cursor *cursor = &this_producer.cursors[depth];
 	struct ring *ring = cursor->ring;

@@ -35,7 +35,7 @@ struct mt_reader *mt_reader_open(const char *path, const char **problem)
 		*problem = what;
 	free(reader);
 	errno = error;
-	return NULL;
+	return nullptr;
 }
 
 void mt_reader_close(struct mt_reader *reader)
@@ -52,7 +52,7 @@ const struct mt_record *mt_reader_next(struct mt_reader *reader)
 	const struct record *record = reader->record = recording_next(reader->recording);
 
 	if (!record)
-		return NULL;
+		return nullptr;
 	reader->shown = (struct mt_record){
 		.time = record->time,
 		.pid = record->thread->pid,
@@ -83,7 +83,7 @@ const char *mt_record_text(const struct mt_record *record)
 
 	const char *text = buffer_text(&reader->text);
 
-	return reader->text.failed ? NULL : text;
+	return reader->text.failed ? nullptr : text;
 }
 
 const struct mt_field *mt_record_field(const struct mt_record *record, const char *name)
@@ -108,5 +108,5 @@ double mt_record_float(const struct mt_record *record, const struct mt_field *fi
 struct mt_bytes mt_record_bytes(const struct mt_record *record, const struct mt_field *field)
 {
 	return field && !field_is_number(field) ? record_bytes(reader_of(record)->record, field) :
-						  (struct mt_bytes){ 0 };
+						  (struct mt_bytes){};
 }

@@ -25,7 +25,7 @@ static int write_sequel(struct session *session, int fd, uint64_t *size)
 		sequel.fd >= 0 && *size ?
 			writer_create(session, &(struct writer_options){ .file = &sequel,
 									 .after_the_fact = true }) :
-			NULL;
+			nullptr;
 
 	if (writer) {
 		writer_flush(writer);

@@ -78,9 +78,9 @@ static const struct kind {
 };
 
 struct term {
-	const struct kind *kind; /* NULL if the key is unknown */
+	const struct kind *kind; /* null if the key is unknown */
 	const char *value;
-	const char *lines; /* of FILE:LINES, or NULL */
+	const char *lines; /* of FILE:LINES, or null */
 	char text[TERM_MAX];
 };
 
@@ -89,7 +89,7 @@ static const struct kind *find_kind(const char *key)
 	FOREACH(kind, kinds)
 		if (!strcmp(kind->key, key))
 			return kind;
-	return NULL;
+	return nullptr;
 }
 
 static void split_term(struct term *term, const struct kind *previous)
@@ -100,7 +100,7 @@ static void split_term(struct term *term, const struct kind *previous)
 	/* In level:error,info the second term has the first one's key. */
 	term->kind = previous;
 	term->value = term->text;
-	term->lines = NULL;
+	term->lines = nullptr;
 	if (!colon)
 		return;
 	*colon = '\0';
@@ -213,7 +213,7 @@ static const char *check_term(const struct term *term)
 		       "event and mad";
 	if (term->kind->matches == is_line && !parse_lines(term->value, &first, &last))
 		return "lines are written as 42 or 40-60";
-	return NULL;
+	return nullptr;
 }
 
 const char *selection_check(const char *patterns)
@@ -226,5 +226,5 @@ const char *selection_check(const char *patterns)
 				return problem;
 		}
 	}
-	return NULL;
+	return nullptr;
 }

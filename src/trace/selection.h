@@ -8,7 +8,6 @@
 #define TRACE_SELECTION_H
 
 #include <madtrace/schema.h>
-#include <stdbool.h>
 
 /* With no pattern, or only ones that turn off, the sites that none matches are on. */
 bool selection_matches(const char *patterns, const struct mt_schema *site);
@@ -19,7 +18,7 @@ bool selection_amend(const char *patterns, const struct mt_schema *site, bool on
 /* Adds patterns to a list, inverted unless `on`, dropping those that they repeat. False if full. */
 bool selection_append(char *list, size_t room, const char *patterns, bool on);
 
-/* NULL, or what is wrong with the patterns. */
+/* null, or what is wrong with the patterns. */
 const char *selection_check(const char *patterns);
 
 #endif

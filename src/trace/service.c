@@ -35,9 +35,9 @@ int thread_start_quietly(pthread_t *thread, void *(*run)(void *), void *argument
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 
-	const int error = pthread_create(thread, NULL, run, argument);
+	const int error = pthread_create(thread, nullptr, run, argument);
 
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, nullptr);
 	return error;
 }
 
@@ -66,7 +66,7 @@ static void *serve(void *argument)
 	if (!error)
 		run();
 	services--;
-	return NULL;
+	return nullptr;
 }
 
 static long count_threads(void)
@@ -77,16 +77,15 @@ static long count_threads(void)
 
 	while (status && !count && fgets(line, sizeof(line), status))
 		if (!strncmp(line, "Threads:", strlen("Threads:")))
-			count = strtol(line + strlen("Threads:"), NULL, 10);
+			count = strtol(line + strlen("Threads:"), nullptr, 10);
 	if (status)
 		fclose(status);
 	return count ?: LONG_MAX;
 }
 
 /* A process ends with its last thread, and ours must not keep it alive. */
-static void *end_with_last_thread(void *unused)
+static void *end_with_last_thread(void *)
 {
-	(void)unused;
 	/* Besides the services, there are this thread and what is left of the first. */
 	while (count_threads() > services + 2)
 		usleep(100000);

@@ -4,7 +4,6 @@
 #define TRACE_SERVICE_H
 
 #include <pthread.h>
-#include <stdbool.h>
 
 /* Starts a thread that takes no signal. Returns 0 or an errno. */
 int thread_start_quietly(pthread_t *thread, void *(*run)(void *), void *argument);

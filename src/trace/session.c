@@ -92,10 +92,10 @@ bool session_back_ring(struct session *session, uint32_t index)
 
 static struct session *attach(int id)
 {
-	void *memory = shmat(id, NULL, 0);
+	void *memory = shmat(id, nullptr, 0);
 
 	if ((intptr_t)memory == -1)
-		return NULL;
+		return nullptr;
 	madvise(memory, session_size(), MADV_DONTDUMP);
 	return memory;
 }
@@ -120,16 +120,16 @@ struct session *session_create(const struct session_options *options, uid_t owne
 	const int id = shmget(IPC_PRIVATE, session_size(), IPC_CREAT | SHM_NORESERVE | 0600);
 
 	if (id < 0)
-		return NULL;
+		return nullptr;
 
-	struct session *session = give_to(id, owner) ? NULL : attach(id);
+	struct session *session = give_to(id, owner) ? nullptr : attach(id);
 	const int error = errno;
 
-	shmctl(id, IPC_RMID, NULL);
+	shmctl(id, IPC_RMID, nullptr);
 	errno = error;
 	if (!session || getentropy(&session->token, sizeof(session->token)) ||
 	    getentropy(session->secret, sizeof(session->secret)))
-		return NULL;
+		return nullptr;
 	session->layout = SESSION_LAYOUT;
 	session->counts_cycles = cycle_counter_is_stable();
 	session->recorder = getpid();
@@ -145,22 +145,22 @@ struct session *session_join(const char *name)
 	struct shmid_ds state;
 
 	if (*rest != ':' || shmctl(id, IPC_STAT, &state) || state.shm_segsz != session_size())
-		return NULL;
+		return nullptr;
 
 	struct session *session = attach(id);
 
 	if (!session || (session_is_of_this_version(session) &&
-			 session->token == strtoull(rest + 1, NULL, 16) && !session->closed))
+			 session->token == strtoull(rest + 1, nullptr, 16) && !session->closed))
 		return session;
 	shmdt(session);
-	return NULL;
+	return nullptr;
 }
 
 size_t session_count_users(const char *name)
 {
 	struct shmid_ds state;
 
-	return shmctl((int)strtol(name, NULL, 10), IPC_STAT, &state) ? 0 : state.shm_nattch;
+	return shmctl((int)strtol(name, nullptr, 10), IPC_STAT, &state) ? 0 : state.shm_nattch;
 }
 
 static void read_boot(char boot[sizeof(((struct session *)0)->boot)])
@@ -217,7 +217,7 @@ bool futex_wait(_Atomic uint32_t *word, uint32_t value, int ms)
 {
 	const struct timespec limit = timespec_of(ms * NS_PER_MS);
 
-	return !syscall(SYS_futex, word, FUTEX_WAIT, value, ms < 0 ? NULL : &limit) ||
+	return !syscall(SYS_futex, word, FUTEX_WAIT, value, ms < 0 ? nullptr : &limit) ||
 	       errno != ETIMEDOUT;
 }
 

@@ -7,7 +7,6 @@
 #define TRACE_SESSION_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #include <sys/types.h>
@@ -43,11 +42,11 @@ enum {
 
 /* Positions count bytes since the ring began, and wrap at 2^32. */
 struct ring {
-	_Alignas(CACHE_LINE) _Atomic uint32_t head;
+	alignas(CACHE_LINE) _Atomic uint32_t head;
 	/* Cleared by a writer that is going to sleep: the next record must wake it. */
 	_Atomic uint32_t watched;
 	_Atomic uint64_t owner; /* the PID namespace and the thread */
-	_Alignas(CACHE_LINE) _Atomic uint32_t tail;
+	alignas(CACHE_LINE) _Atomic uint32_t tail;
 	_Atomic uint32_t waiting;   /* the owner sleeps until the tail moves */
 	int64_t time;		    /* of the last record before next_tail */
 	uint32_t next_tail;	    /* see checkpoint.h */
@@ -56,7 +55,7 @@ struct ring {
 
 /* What is known of a ring's contexts: by its owner, and as of the tail. */
 struct ring_memory {
-	_Alignas(4096) uint64_t described[CONTEXT_SLOTS];
+	alignas(4096) uint64_t described[CONTEXT_SLOTS];
 	struct context_slot {
 		uint32_t size;
 		uint8_t bytes[CONNECTION_MAX];
@@ -124,7 +123,7 @@ struct session {
 
 	struct ring rings[RING_COUNT];
 	struct dictionary dictionary;
-	_Alignas(4096) uint8_t ring_bytes[];
+	alignas(4096) uint8_t ring_bytes[];
 };
 
 enum notice_state {
@@ -134,10 +133,10 @@ enum notice_state {
 	NOTICE_TAKEN,
 };
 
-/* NULL with errno set. `name` receives the value for SESSION_VARIABLE. */
+/* null with errno set. `name` receives the value for SESSION_VARIABLE. */
 struct session *session_create(const struct session_options *options, uid_t owner,
 			       char name[SESSION_NAME_MAX]);
-/* NULL if that session is gone, or belongs to another user or another version. */
+/* null if that session is gone, or belongs to another user or another version. */
 struct session *session_join(const char *name);
 
 /* The processes that have it, its maker included. */

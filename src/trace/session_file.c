@@ -75,11 +75,11 @@ static int open_rings(const char *path, enum session_file_use use)
 static struct session *map(int fd, enum session_file_use use)
 {
 	struct session *session =
-		mmap(NULL, session_size(), PROT_READ | PROT_WRITE,
+		mmap(nullptr, session_size(), PROT_READ | PROT_WRITE,
 		     use == SESSION_FILE_COPY ? MAP_PRIVATE | MAP_NORESERVE : MAP_SHARED, fd, 0);
 
 	if (session == MAP_FAILED)
-		return NULL;
+		return nullptr;
 	/* Without the first, a fault would read ahead through the holes. */
 	madvise(session, session_size(), MADV_RANDOM);
 	madvise(session, session_size(), MADV_DONTDUMP);
@@ -89,7 +89,7 @@ static struct session *map(int fd, enum session_file_use use)
 		return session;
 	session_file_unmap(session);
 	errno = ESTALE;
-	return NULL;
+	return nullptr;
 }
 
 struct session *session_file_map(const char *path, enum session_file_use use)
@@ -97,12 +97,12 @@ struct session *session_file_map(const char *path, enum session_file_use use)
 	const int fd = open_rings(path, use);
 
 	if (fd < 0)
-		return NULL;
+		return nullptr;
 
 	int error = take_lock(fd, use)					     ?:
 			    (use == SESSION_FILE_CREATE ? make_room(fd) : 0) ?:
 									       check_file(fd, use);
-	struct session *session = error ? NULL : map(fd, use);
+	struct session *session = error ? nullptr : map(fd, use);
 
 	error = error ?: errno;
 	close(fd);

@@ -16,7 +16,7 @@ enum session_file_use {
 	SESSION_FILE_COPY,  /* only if no process has it; changes stay in this process */
 };
 
-/* `path` is the recording's. NULL with errno set. */
+/* `path` is the recording's. null with errno set. */
 struct session *session_file_map(const char *path, enum session_file_use use);
 void session_file_unmap(struct session *session);
 bool session_file_exists(const char *path);

@@ -15,7 +15,7 @@ struct site_state {
 	_Atomic uint32_t suppressed;
 } __attribute__((may_alias));
 
-_Static_assert(sizeof(struct site_state) <= sizeof(((struct mt_site *)0)->state), "it fits");
+static_assert(sizeof(struct site_state) <= sizeof(((struct mt_site *)0)->state), "it fits");
 
 static inline struct site_state *state_of(struct mt_site *site)
 {

@@ -39,11 +39,10 @@ static void set_flag(struct mt_site *site, bool on)
 		__atomic_store_n(&site->on, on, __ATOMIC_RELAXED);
 }
 
-static void select_site(void *context, struct mt_site *site)
+static void select_site(void *, struct mt_site *site)
 {
 	const struct mt_schema schema = site_schema(site);
 
-	(void)context;
 	if (!(site->kind & MT_SITE_GUARD))
 		set_flag(site, process_selects(&schema));
 }
@@ -75,7 +74,7 @@ static bool needs_patch(const struct mt_site_entry *entry)
 /* Returns 1 if it changed any code, 0 if not, or a negative errno. */
 static int patch_module(const struct mt_module *module)
 {
-	uint8_t *first = NULL, *last = NULL;
+	uint8_t *first = nullptr, *last = nullptr;
 
 	FOREACH_ENTRY(entry, module) {
 		uint8_t *code = follow(&entry->code);
@@ -102,7 +101,7 @@ static int patch_module(const struct mt_module *module)
 
 static int update_module(struct mt_module *module)
 {
-	sites_visit_module(module, select_site, NULL);
+	sites_visit_module(module, select_site, nullptr);
 	sites_visit_module(module, select_guard, module);
 	return patch_module(module);
 }

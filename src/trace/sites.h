@@ -4,7 +4,6 @@
 #define TRACE_SITES_H
 
 #include "trace/api.h"
-#include <stdbool.h>
 
 /* Returns 0, or the negative errno with which the system refused to let code be patched. */
 int sites_add(struct mt_module *module);

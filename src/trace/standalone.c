@@ -42,12 +42,12 @@ static struct writer *take_over(struct session *shared, struct chunk_file *file)
 	struct stat state;
 
 	if (fstat(file->fd, &state))
-		return NULL;
+		return nullptr;
 	checkpoint_recover(shared, (uint64_t)state.st_size);
 	file->size = shared->checkpoint.file_size;
 	file->records = shared->checkpoint.records;
 	if (ftruncate(file->fd, (off_t)file->size) || lseek(file->fd, 0, SEEK_END) < 0)
-		return NULL;
+		return nullptr;
 	return writer_create(shared,
 			     &(struct writer_options){ .file = file,
 						       .compression = COMPRESSION_FAST,
@@ -81,7 +81,7 @@ static void be_writer_in_turn(void)
 		;
 	pthread_mutex_lock(&turn);
 
-	struct writer *writer = leaving ? NULL : take_over(session, &file);
+	struct writer *writer = leaving ? nullptr : take_over(session, &file);
 
 	if (writer) {
 		writer_run(writer);
@@ -103,7 +103,7 @@ static int begin_file(int fd)
 	struct chunk_file file = { .fd = fd };
 	struct writer *writer = (session = session_file_map(path, SESSION_FILE_CREATE)) ?
 					take_over(session, &file) :
-					NULL;
+					nullptr;
 	const int error = writer ? 0 : errno;
 
 	if (writer) {
@@ -111,7 +111,7 @@ static int begin_file(int fd)
 	} else if (session) {
 		session_file_unmap(session);
 		session_file_remove(path);
-		session = NULL;
+		session = nullptr;
 	}
 	if (error)
 		unlink(path);
@@ -129,10 +129,10 @@ static int carry_on_file(void)
 	     tries < (session_file_exists(path) ? 200 : 10);
 	     tries++)
 		usleep(5000);
-	session = fd >= 0 ? session_file_map(path, SESSION_FILE_JOIN) : NULL;
+	session = fd >= 0 ? session_file_map(path, SESSION_FILE_JOIN) : nullptr;
 	if (session && !(checkpoint_belongs_to(session, fd) && session_is_of_this_boot(session))) {
 		session_file_unmap(session);
-		session = NULL;
+		session = nullptr;
 	}
 	if (fd >= 0)
 		close(fd);
@@ -171,12 +171,12 @@ struct session *standalone_start(const char *output)
 
 	if (error)
 		warn("cannot record", strerror(error));
-	return error ? NULL : session;
+	return error ? nullptr : session;
 }
 
 void standalone_after_fork(void)
 {
-	pthread_mutex_init(&turn, NULL);
+	pthread_mutex_init(&turn, nullptr);
 	write_error = 0;
 	lost_with_file = 0;
 	if (session && !leaving)
@@ -196,7 +196,7 @@ static void finish_if_last(void)
 {
 	struct session *alone = session_file_map(path, SESSION_FILE_ALONE);
 	struct chunk_file file = { .fd = alone ? open_output(alone) : -1 };
-	struct writer *writer = file.fd >= 0 ? take_over(alone, &file) : NULL;
+	struct writer *writer = file.fd >= 0 ? take_over(alone, &file) : nullptr;
 
 	if (writer) {
 		writer_flush(writer);

@@ -9,7 +9,7 @@
 
 #include "trace/session.h"
 
-/* NULL, after a warning, if it cannot record. */
+/* null, after a warning, if it cannot record. */
 struct session *standalone_start(const char *output);
 void standalone_after_fork(void);
 void standalone_stop(void);

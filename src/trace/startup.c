@@ -19,7 +19,7 @@ static void after_fork_in_child(void)
 	const int saved_errno = errno;
 
 	producer_forget_rings();
-	sites_visit(log_forget_suppressed, NULL);
+	sites_visit(log_forget_suppressed, nullptr);
 	process_unlock();
 	service_forget();
 	if (has_services) {
@@ -41,7 +41,7 @@ static void join(void)
 	const char *name = secure_getenv(SESSION_VARIABLE);
 
 	pthread_atfork(process_lock, process_unlock, after_fork_in_child);
-	use_session(name ? session_join(name) : NULL);
+	use_session(name ? session_join(name) : nullptr);
 }
 
 void startup_join(void)
@@ -100,18 +100,18 @@ void mt_module_remove(struct mt_module *module)
 {
 	process_lock();
 	if (module->users && !--module->users) {
-		sites_visit_module(module, log_suppressed, NULL);
+		sites_visit_module(module, log_suppressed, nullptr);
 		sites_remove(module);
 	}
 	process_unlock();
 }
 
-static __attribute__((destructor(101))) void stop(void)
+[[gnu::destructor(101)]] static void stop(void)
 {
 	if (!has_services)
 		return;
 	process_lock();
-	sites_visit(log_suppressed, NULL);
+	sites_visit(log_suppressed, nullptr);
 	process_unlock();
 	standalone_stop();
 }

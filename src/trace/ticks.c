@@ -28,7 +28,7 @@ bool cycle_counter_is_stable(void)
 /* The tightest of a few readings, since any one may be interrupted. */
 static struct tick_anchor read_anchor(bool counts_cycles)
 {
-	struct tick_anchor best = { 0 };
+	struct tick_anchor best = {};
 	uint64_t best_gap = UINT64_MAX;
 
 	if (!counts_cycles) {

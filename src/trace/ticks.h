@@ -3,8 +3,6 @@
 #ifndef TRACE_TICKS_H
 #define TRACE_TICKS_H
 
-#include <stdbool.h>
-
 #include "base/clock.h"
 #include "store/staged.h"
 

@@ -37,7 +37,7 @@ struct writer {
 
 static void follow_time_zone(struct writer *writer)
 {
-	const time_t now = time(NULL);
+	const time_t now = time(nullptr);
 	struct tm local;
 
 	if (now == writer->zone_checked)
@@ -89,7 +89,7 @@ static struct mtr_chunk_header *build_chunk(struct writer *writer, uint32_t flag
 
 	const struct chunk_contents contents = {
 		.encoder = encoder,
-		.notes = writer->notes.size ? buffer_text(&writer->notes) : NULL,
+		.notes = writer->notes.size ? buffer_text(&writer->notes) : nullptr,
 		.first_time = writer->chunk_start,
 		.last_time = MAX(writer->drain->scale.now.ns, writer->chunk_start),
 		.wall_offset = writer->wall_offset,
@@ -277,11 +277,11 @@ struct writer *writer_create(struct session *session, const struct writer_option
 	struct writer *writer = calloc(1, sizeof(*writer));
 
 	if (!writer)
-		return NULL;
+		return nullptr;
 	writer->session = session;
 	writer->options = *options;
 	writer->pace.wanted = options->compression;
-	writer->drain = drain_create(session, options->file != NULL);
+	writer->drain = drain_create(session, options->file != nullptr);
 	if (writer->drain)
 		writer->drain->slice_size = MIN(options->chunk_limit, ENCODER_FULL) / 4;
 	writer->builder =
@@ -295,7 +295,7 @@ struct writer *writer_create(struct session *session, const struct writer_option
 		return writer;
 	writer_destroy(writer);
 	errno = error;
-	return NULL;
+	return nullptr;
 }
 
 void writer_end_file(struct writer *writer, const char *notes)

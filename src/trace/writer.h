@@ -9,7 +9,7 @@
 struct writer_options {
 	enum compression compression;
 	const char *program;
-	const char *notes;	  /* more of them for the file's start, or NULL */
+	const char *notes;	  /* more of them for the file's start, or null */
 	const _Atomic bool *stop; /* set it and wake the writer, to end writer_run() */
 
 	/* A session in a file writes here, in a way that another writer can carry on. */
@@ -32,7 +32,7 @@ struct writer_totals {
 
 struct writer;
 
-/* Delivers the first chunk, unless it carries on a file. NULL with errno set. */
+/* Delivers the first chunk, unless it carries on a file. null with errno set. */
 struct writer *writer_create(struct session *session, const struct writer_options *options);
 
 /* Until it is stopped; it then flushes. */

@@ -66,8 +66,8 @@ static void report(struct inputs *inputs, struct fabric *fabric, struct buffer *
 void read_in_every_way(const void *data, size_t size)
 {
 	char *path = file_of(data, size);
-	struct fabric fabric = { 0 };
-	struct buffer out = { 0 };
+	struct fabric fabric = {};
+	struct buffer out = {};
 	struct inputs inputs;
 
 	if (!inputs_open(&inputs, &path, 1))

@@ -10,7 +10,7 @@ enum {
 	ENTRY_SIZE = 64
 };
 
-static const struct mt_name names[] = { { 1, "one" }, { 2, "two" }, { 0, NULL } };
+static const struct mt_name names[] = { { 1, "one" }, { 2, "two" }, { 0, nullptr } };
 static const struct mt_field fields[] = {
 	{ .name = "a", .offset = 0, .size = 4, .type = MT_FIELD_SIGNED },
 	{ .name = "b", .offset = 8, .size = 8, .type = MT_FIELD_UNSIGNED },
@@ -32,8 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct span input = span_of(data, size);
 	struct mt_schema schema = { "",		"", "", "", "", fields, ARRAY_SIZE(fields),
 				    ENTRY_SIZE, 0,  1,	0 };
-	struct buffer bytes = { 0 }, out = { 0 };
-	uint8_t entry[ENTRY_SIZE + 8] = { 0 };
+	struct buffer bytes = {}, out = {};
+	uint8_t entry[ENTRY_SIZE + 8] = {};
 
 	schema.format = span_string(&input);
 	schema.arguments = span_string(&input);

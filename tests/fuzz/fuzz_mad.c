@@ -14,11 +14,11 @@
 static void decode(void *fabric, struct observation *seen, uint8_t *mad)
 {
 	const struct destination from = destination_of_request(1, 1, 2, mad, seen->size);
-	struct buffer out = { 0 };
+	struct buffer out = {};
 
 	mask_mad_keys((const uint32_t[4]){ 1, 2, 3, 4 }, mad, seen->size);
 	add_mad_text(&out, mad, seen->size, 0);
-	add_mad_json(&out, NULL, mad, seen->size);
+	add_mad_json(&out, nullptr, mad, seen->size);
 	mad_part_of(mad, seen->size);
 	mad_refusal(mad, seen->size);
 	fabric_learn(fabric, &from, mad, seen->size);
@@ -27,7 +27,7 @@ static void decode(void *fabric, struct observation *seen, uint8_t *mad)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct fabric fabric = { 0 };
+	struct fabric fabric = {};
 	struct reassembly reassembly = { .deliver = decode, .context = &fabric };
 
 	for (struct span input = span_of(data, size); span_size(&input) >= 2 + MAD_HEADER_SIZE;) {

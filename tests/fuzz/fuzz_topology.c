@@ -7,9 +7,9 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *path = file_of(data, size);
-	struct fabric fabric = { 0 }, again = { 0 };
-	struct buffer saved = { 0 };
-	struct node *origin = NULL;
+	struct fabric fabric = {}, again = {};
+	struct buffer saved = {};
+	struct node *origin = nullptr;
 
 	node_names_load(&fabric, path);
 	if (topology_load(&fabric, path, &origin) && origin)

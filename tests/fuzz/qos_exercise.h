@@ -18,7 +18,7 @@ static inline void make_fabric(struct fabric *fabric)
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const uint64_t guid = 0x10 * (i + 1);
-		struct node *node = fabric_identify(fabric, NULL, guid, guid + 1);
+		struct node *node = fabric_identify(fabric, nullptr, guid, guid + 1);
 
 		node->type = i < 2 ? NODE_ADAPTER : i == 2 ? NODE_ROUTER : NODE_SWITCH;
 		node->port_count = (uint8_t)(i + 1);
@@ -31,7 +31,7 @@ static inline void make_fabric(struct fabric *fabric)
 static inline void ask(struct judge *judge, const struct query *query, struct buffer *out)
 {
 	const struct explanation explanation = { judge, query, .said = 0 };
-	const struct rule *first = NULL;
+	const struct rule *first = nullptr;
 
 	out->size = 0;
 	add_explanation_text(out, &explanation);
@@ -74,8 +74,8 @@ static inline void exercise(const char *policy_text, size_t policy_size,
 	struct policy policy;
 	struct partitions partitions;
 	struct judge judge = { &policy, &partitions, .sm.lid = 1 };
-	struct fabric fabric = { 0 };
-	struct buffer out = { 0 };
+	struct fabric fabric = {};
+	struct buffer out = {};
 
 	policy_parse(&policy, policy_text, policy_size);
 	partitions_parse(&partitions, partitions_text, partitions_size);

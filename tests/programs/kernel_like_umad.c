@@ -18,7 +18,7 @@ enum {
 	RECORD_SIZE = 72,
 };
 
-static __thread struct {
+static thread_local struct {
 	ib_user_mad_t header;
 	struct umad_packet packet;
 } sent;

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <infiniband/umad.h>
 #include <infiniband/umad_types.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,7 +39,8 @@ static int add_agent(int port, int class, int method)
 {
 	long methods[16 / sizeof(long)] = { 1L << method };
 	const bool is_sa = class == UMAD_CLASS_SUBN_ADM;
-	const int agent = umad_register(port, class, is_sa ? 2 : 1, is_sa, method ? methods : NULL);
+	const int agent =
+		umad_register(port, class, is_sa ? 2 : 1, is_sa, method ? methods : nullptr);
 
 	if (agent < 0)
 		exit(EXIT_FAILURE);
@@ -240,7 +240,7 @@ int main(int argc, char **argv)
 	const int responder = add_agent(server, UMAD_CLASS_PERF_MGMT, UMAD_METHOD_GET);
 
 	if (argc == 3 && !strcmp(argv[1], "burst")) {
-		play_burst(asker, responder, (int)strtol(argv[2], NULL, 10));
+		play_burst(asker, responder, (int)strtol(argv[2], nullptr, 10));
 	} else if (argc == 3) {
 		play_send_failure(asker, argv[2]);
 	} else {

@@ -11,7 +11,7 @@
 #include "capture/opensm_interface.h"
 
 #define SAME_PLACE(ours, theirs)                                                                   \
-	_Static_assert(offsetof(struct opensm_log, ours) == offsetof(osm_log_t, theirs), #theirs)
+	static_assert(offsetof(struct opensm_log, ours) == offsetof(osm_log_t, theirs), #theirs)
 SAME_PLACE(level, level);
 SAME_PLACE(log_prefix, log_prefix);
 SAME_PLACE(per_module, per_mod_log_tbl);
@@ -76,9 +76,9 @@ int main(int argc, char **argv)
 	static osm_log_t log;
 
 	if (argc < 4 ||
-	    osm_log_init_v2(&log, FALSE, (uint8_t)strtol(argv[2], NULL, 0), argv[1], 0, FALSE))
+	    osm_log_init_v2(&log, FALSE, (uint8_t)strtol(argv[2], nullptr, 0), argv[1], 0, FALSE))
 		return EXIT_FAILURE;
-	osm_set_log_per_module(&log, MODULE, (uint8_t)strtol(argv[3], NULL, 0));
+	osm_set_log_per_module(&log, MODULE, (uint8_t)strtol(argv[3], nullptr, 0));
 	log.log_prefix = argv[4];
 	for (int round = 0; round < 600; round++)
 		log_round(&log, MODULE + round % 2, (osm_log_level_t)(1 << random() % 7));

@@ -14,11 +14,12 @@ enum {
 int main(void)
 {
 	static uint64_t umad[64];
-	const int port = umad_open_port(NULL, 0);
-	const int agent = umad_register(port, UMAD_CLASS_SUBN_ADM, UMAD_SA_CLASS_VERSION, 0, NULL);
+	const int port = umad_open_port(nullptr, 0);
+	const int agent =
+		umad_register(port, UMAD_CLASS_SUBN_ADM, UMAD_SA_CLASS_VERSION, 0, nullptr);
 	umad_port_t own;
 
-	if (agent < 0 || umad_get_port(NULL, 0, &own))
+	if (agent < 0 || umad_get_port(nullptr, 0, &own))
 		return EXIT_FAILURE;
 	while (fread(umad_get_mad(umad), MAD_SIZE, 1, stdin)) {
 		int length = MAD_SIZE;

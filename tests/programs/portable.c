@@ -48,7 +48,7 @@ struct Guard {
 	}
 };
 
-template <class T> void generic(T value)
+template<class T> void generic(T value)
 {
 	[&] { MT_DEBUG("template %d", (int)value); }();
 }
@@ -60,8 +60,7 @@ template <class T> void generic(T value)
 #ifndef __cplusplus
 static
 #endif
-	inline void
-	inlined(int number)
+	inline void inlined(int number)
 {
 	MT_FUNC();
 	MT_INFO("inline %d", number);

@@ -10,7 +10,6 @@
 #ifdef __cplusplus
 extern "C"
 #endif
-	int
-	PORTABLE_ENTRY(void);
+	int PORTABLE_ENTRY(void);
 
 #endif

@@ -43,13 +43,14 @@ static void make_join(struct umad_sa_packet *query, __be64 port_guid)
 int main(int argc, char **argv)
 {
 	static uint64_t umad[64];
-	const int port = umad_open_port(NULL, 0);
-	const int agent = umad_register(port, UMAD_CLASS_SUBN_ADM, UMAD_SA_CLASS_VERSION, 0, NULL);
+	const int port = umad_open_port(nullptr, 0);
+	const int agent =
+		umad_register(port, UMAD_CLASS_SUBN_ADM, UMAD_SA_CLASS_VERSION, 0, nullptr);
 	umad_port_t own;
 
-	if (argc != 3 || agent < 0 || umad_get_port(NULL, 0, &own))
+	if (argc != 3 || agent < 0 || umad_get_port(nullptr, 0, &own))
 		return EXIT_FAILURE;
-	for (uint32_t number = 0; number < strtoul(argv[2], NULL, 10); number++) {
+	for (uint32_t number = 0; number < strtoul(argv[2], nullptr, 10); number++) {
 		int length = sizeof(struct umad_sa_packet);
 
 		make_query(umad_get_mad(umad), argv[1], number);

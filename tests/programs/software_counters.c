@@ -15,7 +15,7 @@ long stand_in(long number, ...)
 	long words[6];
 	va_list arguments;
 
-	va_start(arguments, number);
+	va_start(arguments);
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = va_arg(arguments, long);
 	va_end(arguments);

@@ -52,9 +52,9 @@ static void every_fate(void)
 
 	printf("open: %d, errno %d\n", result, errno);
 
-	const int port = umad_open_port(NULL, 1);
+	const int port = umad_open_port(nullptr, 1);
 
-	result = umad_register(port, FORBIDDEN_CLASS, 1, 0, NULL);
+	result = umad_register(port, FORBIDDEN_CLASS, 1, 0, nullptr);
 	printf("register: %d, errno %d\n", result, errno);
 	for (enum fate fate = FATE_ANSWER; fate <= FATE_SILENCE; fate++)
 		exchange(port, fate, fate, stdout);
@@ -63,11 +63,11 @@ static void every_fate(void)
 
 static void *flood(void *port_number)
 {
-	const int port = umad_open_port(NULL, (int)(intptr_t)port_number);
+	const int port = umad_open_port(nullptr, (int)(intptr_t)port_number);
 
 	for (long tid = 0; tid < count; tid++)
-		exchange(port, (uint32_t)tid, FATE_ANSWER, NULL);
-	return NULL;
+		exchange(port, (uint32_t)tid, FATE_ANSWER, nullptr);
+	return nullptr;
 }
 
 /* Two processes of two threads each, on two ports, all with the same TIDs. */
@@ -75,19 +75,19 @@ static void crowd(void)
 {
 	pthread_t thread;
 
-	exchange(umad_open_port(NULL, 1), 0, FATE_ANSWER, NULL);
+	exchange(umad_open_port(nullptr, 1), 0, FATE_ANSWER, nullptr);
 	fork();
-	pthread_create(&thread, NULL, flood, (void *)2);
+	pthread_create(&thread, nullptr, flood, (void *)2);
 	flood((void *)1);
-	pthread_join(thread, NULL);
-	wait(NULL);
+	pthread_join(thread, nullptr);
+	wait(nullptr);
 }
 
 int main(int argc, char **argv)
 {
 	const char *scene = argc > 1 ? argv[1] : "";
 
-	count = argc > 2 ? strtol(argv[2], NULL, 10) : 1;
+	count = argc > 2 ? strtol(argv[2], nullptr, 10) : 1;
 	if (!strcmp(scene, "fates")) {
 		every_fate();
 	} else if (!strcmp(scene, "crowd")) {

@@ -102,7 +102,7 @@ def test_fetch_content_needs_none_of_the_tools_libraries(tmp_path, file):
     project.mkdir()
     (recipe,) = re.findall(r"```cmake\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S)
     start = (
-        "cmake_minimum_required(VERSION 3.18)\nproject(client C)\nadd_executable(client main.c)\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(client C)\nadd_executable(client main.c)\n"
     )
     (project / "CMakeLists.txt").write_text(start + recipe)
     source = '#include <madtrace/trace.h>\nint main(void) { MT_INFO("sum %d", 1 + 2); }\n'

@@ -14,7 +14,7 @@ COST = BUILD / "bin/madtrace-cost"
 CROSS = "aarch64-linux-gnu-gcc"
 needs_cross = pytest.mark.skipif(not shutil.which(CROSS), reason="no arm64 compiler")
 needs_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it counts x86-64 bytes")
-COMPILERS = ["gcc", "clang", pytest.param(CROSS, marks=needs_cross)]
+COMPILERS = ["gcc", "clang-22", pytest.param(CROSS, marks=needs_cross)]
 
 SOURCE = """
 #include <stdio.h>

@@ -16,7 +16,7 @@ from sim.fabric import wait_until
 COST = BUILD / "bin/madtrace-cost"
 COUNTED = "$CC -O2 -Wall -Werror -pthread counted.c other.c -o counted"
 SLOWED = "$CC -O2 slowed.c -o slowed"
-both_compilers = pytest.mark.parametrize("compiler", ["gcc", "clang"])
+both_compilers = pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def test_no_variant_changes_what_the_program_does(project, monkeypatch, compiler
     assert result["method"]["rounds"] and len(result["sites"]) == 23
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", ["g++", "clang++-22"])
 def test_cxx(project, monkeypatch, compiler):
     monkeypatch.setenv("CXX", compiler)
     found = counts("$CXX -std=c++14 -O1 constructs.cpp", "./a.out", "--only", "*.cpp")
@@ -102,7 +102,7 @@ BUILD_SYSTEMS = {
         "cmake -S . -B build -G Ninja -DCMAKE_NINJA_FORCE_RESPONSE_FILE=1 && cmake --build build",
         "build/counted",
         {
-            "CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(p C)\n"
+            "CMakeLists.txt": "cmake_minimum_required(VERSION 4.4)\nproject(p C)\n"
             "add_library(other SHARED other.c)\nadd_executable(counted counted.c)\n"
             "target_link_libraries(counted other pthread)\n"
         },

@@ -17,13 +17,17 @@ pytestmark = pytest.mark.unsanitized
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror", "-D_DEFAULT_SOURCE"]
 COMPILERS = {
     "gcc": ["gcc", "-std=c11"],
-    "clang": ["clang", "-std=c11"],
+    "gcc-c23": ["gcc", "-std=c23"],
+    "clang": ["clang-22", "-std=c11"],
     "g++": ["g++", "-std=c++11", "-x", "c++"],
-    "clang++": ["clang++", "-std=c++20", "-x", "c++"],
+    "clang++": ["clang++-22", "-std=c++23", "-x", "c++"],
 }
 EVENT = "{} 18446744073709551615 0x1020304 green -9 0.50 ttt 00ab ::1 {} (null) 0102ff"
 ERROR_LINE = "use_everything: <name from -> to mlx5_0/2> error 7\n"
 EVALUATIONS = 5
+# Debian's gcc for arm64 is too old for the library's source, though not for its headers.
+CROSS_C23 = ("clang-22", "--target=aarch64-linux-gnu", "-std=gnu23")
+CROSS_GCC = ("aarch64-linux-gnu-gcc",)
 
 
 def expected(compiler):
@@ -175,7 +179,7 @@ def test_mistakes_do_not_compile(prefix, code, complaint):
 @pytest.mark.parametrize("target", ["trace", "trace_static"])
 def test_the_cmake_package(prefix, tmp_path, file, target):
     (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.18)\nproject(user C)\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(user C)\n"
         "find_package(madtrace 0.1 REQUIRED)\n"
         f"add_executable(user {ROOT}/examples/mad_events.c)\n"
         f"target_link_libraries(user madtrace::{target})\n"
@@ -258,7 +262,7 @@ def hot_path(objdump, binary, function):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the instructions are those of x86-64")
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
 @pytest.mark.parametrize("function", ["send_with_pointers", "send_with_entry"])
 def test_a_site_that_is_off_is_one_instruction_of_five_bytes(prefix, tmp_path, compiler, function):
     def compiled(*flags):
@@ -307,8 +311,7 @@ def arm64(tmp_path_factory):
     if not (shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64")):
         pytest.skip("needs gcc-aarch64-linux-gnu and qemu-user")
     base = tmp_path_factory.mktemp("arm64")
-    cc = [
-        "aarch64-linux-gnu-gcc",
+    flags = [
         "-O2",
         "-fPIC",
         "-D_GNU_SOURCE",
@@ -317,7 +320,7 @@ def arm64(tmp_path_factory):
         "-Wextra",
         "-Werror",
     ]
-    cc += [f"-I{ROOT}/include", f"-I{ROOT}/src", "-idirafter", "/usr/include"]
+    flags += [f"-I{ROOT}/include", f"-I{ROOT}/src", "-idirafter", "/usr/include"]
     sources = [
         ROOT / "src/base/buffer.c",
         ROOT / "src/base/hash.c",
@@ -325,12 +328,13 @@ def arm64(tmp_path_factory):
         *ROOT.glob("src/store/*.c"),
         *ROOT.glob("src/trace/*.c"),
     ]
-    run(*cc, "-fvisibility=hidden", "-c", *sources, cwd=base)
+    run(*CROSS_C23, *flags, "-fvisibility=hidden", "-c", *sources, cwd=base)
     runtime = list(base.glob("*.o"))
 
-    def make(name, *arguments, with_runtime=True):
+    def make(name, *arguments, with_runtime=True, cc=CROSS_C23):
         run(
             *cc,
+            *flags,
             *arguments,
             *runtime * with_runtime,
             "-o",
@@ -356,12 +360,14 @@ def emulate(file, program, *arguments, preload=""):
     return record(file, *command, env=os.environ | {"MADTRACE_CLOCK": "monotonic"})
 
 
-def test_arm64_sites(arm64, file):
+@pytest.mark.parametrize("cc", [CROSS_GCC, CROSS_C23])
+def test_arm64_sites(arm64, file, cc):
     emulate(
-        file, arm64("portable", "-static", PROGRAMS / "portable.c", PROGRAMS / "portable_host.c")
+        file,
+        arm64("portable", "-static", PROGRAMS / "portable.c", PROGRAMS / "portable_host.c", cc=cc),
     )
     assert texts(file) == expected("gcc")
-    feeding = arm64("feeding.so", "-shared", ROOT / "examples/feeding.c")
+    feeding = arm64("feeding.so", "-shared", ROOT / "examples/feeding.c", cc=cc)
     code = hot_path("aarch64-linux-gnu-objdump", feeding, "send_with_entry")
     assert sorted(mnemonic for _, mnemonic in code if mnemonic != "mov") == [
         "add",

@@ -17,7 +17,7 @@ uint64_t chance(void)
 	if (!state) {
 		const char *seed = getenv("MADTRACE_TEST_SEED");
 
-		state = (seed ? strtoull(seed, NULL, 0) : 1) * 0x9e3779b97f4a7c15U | 1;
+		state = (seed ? strtoull(seed, nullptr, 0) : 1) * 0x9e3779b97f4a7c15U | 1;
 	}
 	state ^= state << 13;
 	state ^= state >> 7;
@@ -29,7 +29,7 @@ void begin_session(struct recorded *recorded)
 {
 	char name[SESSION_NAME_MAX];
 
-	*recorded = (struct recorded){ .session = session_create(&(struct session_options){ 0 },
+	*recorded = (struct recorded){ .session = session_create(&(struct session_options){},
 								 geteuid(), name),
 				       .file.fd = memfd_create("test", 0) };
 	assert_non_null(recorded->session);
@@ -47,7 +47,7 @@ static int append(void *file, struct mtr_chunk_header *chunk)
 static void *write_until_stopped(void *writer)
 {
 	writer_run(writer);
-	return NULL;
+	return nullptr;
 }
 
 void start_writer(struct recorded *recorded)
@@ -70,7 +70,7 @@ struct recording *end_session(struct recorded *recorded)
 
 	recorded->stop = true;
 	session_interrupt_writer(recorded->session);
-	pthread_join(recorded->thread, NULL);
+	pthread_join(recorded->thread, nullptr);
 	writer_end_file(recorded->writer, "");
 	recorded->totals = writer_destroy(recorded->writer);
 	lseek(recorded->file.fd, 0, SEEK_SET);

@@ -34,9 +34,8 @@ struct step {
 	bool unawaited;
 };
 
-static void keep(void *context, const struct transaction *transaction)
+static void keep(void *, const struct transaction *transaction)
 {
-	(void)context;
 	if (transaction->is_echo)
 		return;
 	results[result_count++ % ARRAY_SIZE(results)] = *transaction;
@@ -56,7 +55,7 @@ static void observe(struct step step)
 		.timeout_ms = step.unawaited ? 0 : TIMEOUT_MS,
 		.retries = RETRIES,
 		.retries_unseen = !step.simulated,
-		.mad = step.kind <= OBSERVED_TIMED_OUT ? mad : NULL,
+		.mad = step.kind <= OBSERVED_TIMED_OUT ? mad : nullptr,
 		.size = step.kind == OBSERVED_TIMED_OUT && !step.simulated ? MAD_HEADER_SIZE :
 									     MAD_SIZE,
 	};
@@ -72,7 +71,7 @@ static void observe(struct step step)
 static void play(const struct step *steps, size_t count, size_t expected)
 {
 	result_count = mad_count = 0;
-	engine_start(&engine, keep, NULL);
+	engine_start(&engine, keep, nullptr);
 	for (size_t i = 0; i < count; i++)
 		observe(steps[i]);
 	engine_finish(&engine);
@@ -83,9 +82,7 @@ static void play(const struct step *steps, size_t count, size_t expected)
 	play((const struct step[]){ __VA_ARGS__ },                                                 \
 	     ARRAY_SIZE(((const struct step[]){ __VA_ARGS__ })), expected)
 #define STEP(what, when, how, ...)                                                                 \
-	{                                                                                          \
-		.kind = OBSERVED_##what, .ms = (when), .method = (how), __VA_ARGS__                \
-	}
+	{ .kind = OBSERVED_##what, .ms = (when), .method = (how), __VA_ARGS__ }
 #define EXPECT(index, wanted, retried, lost)                                                       \
 	do {                                                                                       \
 		assert_string_equal(outcome_name(results[index].outcome), wanted);                 \
@@ -93,9 +90,8 @@ static void play(const struct step *steps, size_t count, size_t expected)
 		assert_int_equal(results[index].lost_sends, lost);                                 \
 	} while (0)
 
-static void pairs_by_the_low_half_of_the_tid_and_keeps_order(void **state)
+static void pairs_by_the_low_half_of_the_tid_and_keeps_order(void **)
 {
-	(void)state;
 	PLAY(2, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(SENT, 1, METHOD_GET, .tid = 2),
 	     STEP(RECEIVED, 2, GET_RESP, .tid = 0x700000002, .status = 0x300),
 	     STEP(RECEIVED, 5, GET_RESP, .tid = 0x700000001));
@@ -104,17 +100,15 @@ static void pairs_by_the_low_half_of_the_tid_and_keeps_order(void **state)
 	assert_int_equal(results[0].latency_ns, 5 * NS_PER_MS);
 }
 
-static void the_direction_bit_is_no_error(void **state)
+static void the_direction_bit_is_no_error(void **)
 {
-	(void)state;
 	PLAY(1, STEP(SENT, 0, METHOD_GET, .class = 0x81),
 	     STEP(RECEIVED, 1, GET_RESP, .class = 0x81, .status = 0x8000));
 	EXPECT(0, "answered", 0, 0);
 }
 
-static void ports_and_agents_are_kept_apart(void **state)
+static void ports_and_agents_are_kept_apart(void **)
 {
-	(void)state;
 	PLAY(3, STEP(SENT, 0, METHOD_GET, .handle = 1), STEP(SENT, 0, METHOD_GET, .handle = 2),
 	     STEP(SENT, 0, METHOD_GET, .handle = 2, .agent = 1),
 	     STEP(RECEIVED, 1, GET_RESP, .handle = 2));
@@ -123,18 +117,16 @@ static void ports_and_agents_are_kept_apart(void **state)
 	EXPECT(2, "unknown", 0, 0);
 }
 
-static void the_kernel_hands_back_a_header_after_its_retries(void **state)
+static void the_kernel_hands_back_a_header_after_its_retries(void **)
 {
-	(void)state;
 	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 5, .lid = 9),
 	     STEP(TIMED_OUT, 810, METHOD_GET, .tid = 0x300000005, .lid = 9));
 	EXPECT(0, "timed_out", RETRIES, RETRIES + 1);
 	assert_int_equal(results[0].request_size, MAD_SIZE);
 }
 
-static void the_simulator_hands_back_either_half_at_once(void **state)
+static void the_simulator_hands_back_either_half_at_once(void **)
 {
-	(void)state;
 	PLAY(2, STEP(SENT, 0, METHOD_GET, .tid = 1, .lid = 9, .simulated = true),
 	     STEP(TIMED_OUT, 0, METHOD_GET, .tid = 1, .lid = 1, .agent = 4, .simulated = true),
 	     STEP(SENT, 1, METHOD_GET, .tid = 2, .lid = 9, .simulated = true),
@@ -144,9 +136,8 @@ static void the_simulator_hands_back_either_half_at_once(void **state)
 	assert_int_equal(results[0].peer.lid, 9);
 }
 
-static void a_programs_own_retries_are_one_transaction(void **state)
+static void a_programs_own_retries_are_one_transaction(void **)
 {
-	(void)state;
 	PLAY(1, STEP(SENT, 0, METHOD_GET, .simulated = true),
 	     STEP(TIMED_OUT, 1, METHOD_GET, .simulated = true),
 	     STEP(SENT, 2, METHOD_GET, .simulated = true),
@@ -154,9 +145,8 @@ static void a_programs_own_retries_are_one_transaction(void **state)
 	EXPECT(0, "answered", 1, 1);
 }
 
-static void the_kernels_retries_show_in_the_latency(void **state)
+static void the_kernels_retries_show_in_the_latency(void **)
 {
-	(void)state;
 	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(RECEIVED, 410, GET_RESP, .tid = 1));
 	EXPECT(0, "answered", 2, 2);
 	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(RECEIVED, 330, GET_RESP, .tid = 1));
@@ -166,26 +156,23 @@ static void the_kernels_retries_show_in_the_latency(void **state)
 	EXPECT(0, "answered", 0, 0);
 }
 
-static void a_late_reply_is_still_a_time_out(void **state)
+static void a_late_reply_is_still_a_time_out(void **)
 {
-	(void)state;
 	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(TIMED_OUT, 800, METHOD_GET, .tid = 1),
 	     STEP(RECEIVED, 900, GET_RESP, .tid = 1));
 	EXPECT(0, "timed_out", RETRIES, RETRIES + 1);
 	assert_true(results[0].late_reply);
 }
 
-static void silence_is_never_taken_for_a_time_out(void **state)
+static void silence_is_never_taken_for_a_time_out(void **)
 {
-	(void)state;
 	PLAY(2, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(SENT, 900000, METHOD_GET, .tid = 2));
 	EXPECT(0, "unknown", 0, 0);
 	EXPECT(1, "unknown", 0, 0);
 }
 
-static void closing_cancels_unless_records_were_lost(void **state)
+static void closing_cancels_unless_records_were_lost(void **)
 {
-	(void)state;
 	PLAY(3, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(RECORDS_LOST, 1, 0, .tid = 0),
 	     STEP(SENT, 10, METHOD_GET, .tid = 2), STEP(SENT, 10, METHOD_GET, .tid = 3, .agent = 1),
 	     STEP(AGENT_CLOSED, 11, 0, .tid = 0));
@@ -194,9 +181,8 @@ static void closing_cancels_unless_records_were_lost(void **state)
 	EXPECT(2, "unknown", 0, 0);
 }
 
-static void failed_sends_and_one_way_traffic(void **state)
+static void failed_sends_and_one_way_traffic(void **)
 {
-	(void)state;
 	PLAY(4, STEP(SENT, 0, METHOD_GET, .tid = 1), STEP(SEND_FAILED, 0, METHOD_GET, .tid = 1),
 	     STEP(SENT, 1, METHOD_SEND, .tid = 2),
 	     STEP(SENT, 2, METHOD_TRAP, .tid = 3, .unawaited = true),
@@ -208,9 +194,8 @@ static void failed_sends_and_one_way_traffic(void **state)
 	EXPECT(3, "send_failed", 0, 0);
 }
 
-static void traps_with_one_tid_are_told_apart(void **state)
+static void traps_with_one_tid_are_told_apart(void **)
 {
-	(void)state;
 	PLAY(3, STEP(RECEIVED, 0, METHOD_TRAP, .class = 1, .lid = 2),
 	     STEP(RECEIVED, 1, METHOD_TRAP, .class = 1, .lid = 3),
 	     STEP(SENT, 2, METHOD_TRAP_REPRESS, .class = 1, .lid = 2),
@@ -220,9 +205,8 @@ static void traps_with_one_tid_are_told_apart(void **state)
 	assert_true(results[0].incoming);
 }
 
-static void both_ends_make_one_transaction(void **state)
+static void both_ends_make_one_transaction(void **)
 {
-	(void)state;
 	PLAY(1, STEP(SENT, 0, METHOD_GET, .tid = 8, .handle = 1, .lid = 1),
 	     STEP(RECEIVED, 1, METHOD_GET, .tid = 0x200000008, .lid = 5),
 	     STEP(SENT, 2, GET_RESP, .tid = 0x200000008, .lid = 5),
@@ -231,9 +215,8 @@ static void both_ends_make_one_transaction(void **state)
 	assert_int_equal(mad_count, 2);
 }
 
-static void connections_pair_by_their_ids(void **state)
+static void connections_pair_by_their_ids(void **)
 {
-	(void)state;
 	PLAY(2, STEP(SENT, 0, METHOD_SEND, .class = CLASS_CM, .attribute = CM_REQ, .ids = { 11 }),
 	     STEP(SENT, 0, METHOD_SEND, .class = CLASS_CM, .attribute = CM_REQ, .ids = { 12 }),
 	     STEP(RECEIVED, 1, METHOD_SEND, .class = CLASS_CM, .attribute = CM_REP,
@@ -244,22 +227,20 @@ static void connections_pair_by_their_ids(void **state)
 	EXPECT(1, "answered", 0, 0);
 }
 
-static void an_rmpp_acknowledgement_is_no_retry(void **state)
+static void an_rmpp_acknowledgement_is_no_retry(void **)
 {
-	(void)state;
 	PLAY(1, STEP(SENT, 0, 0x12, .tid = 1), STEP(RECEIVED, 1, 0x92, .tid = 1, .rmpp_type = 1),
 	     STEP(SENT, 2, 0x12, .tid = 1, .rmpp_type = 2));
 	EXPECT(0, "answered", 0, 0);
 	assert_int_equal(engine.transport_mads, 1);
 }
 
-static void memory_is_bounded_and_no_request_is_dropped(void **state)
+static void memory_is_bounded_and_no_request_is_dropped(void **)
 {
 	const size_t requests = 300000;
 
-	(void)state;
 	result_count = 0;
-	engine_start(&engine, keep, NULL);
+	engine_start(&engine, keep, nullptr);
 	for (size_t tid = 0; tid < requests; tid++)
 		observe((struct step)STEP(SENT, 0, METHOD_GET, .tid = tid));
 	assert_in_range(requests - result_count, 1, 50000);
@@ -267,15 +248,14 @@ static void memory_is_bounded_and_no_request_is_dropped(void **state)
 	assert_int_equal(result_count, requests);
 }
 
-static void any_order_of_events_accounts_for_every_mad(void **state)
+static void any_order_of_events_accounts_for_every_mad(void **)
 {
 	static const uint8_t methods[] = { METHOD_GET, GET_RESP, METHOD_SEND, METHOD_TRAP,
 					   METHOD_TRAP_REPRESS };
 	uint64_t mads = 0;
 
-	(void)state;
 	mad_count = 0;
-	engine_start(&engine, keep, NULL);
+	engine_start(&engine, keep, nullptr);
 	for (int ms = 0; ms < 200000; ms++) {
 		const struct step step = { .kind = chance() % (OBSERVED_RECORDS_LOST + 1),
 					   .ms = ms * 20,
@@ -314,5 +294,5 @@ int main(void)
 		cmocka_unit_test(any_order_of_events_accounts_for_every_mad),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -4,7 +4,7 @@
 
 static void expect(const char *text, enum escape_style style, const char *escaped)
 {
-	struct buffer out = { 0 };
+	struct buffer out = {};
 
 	buffer_add_text(&out, text);
 	escape_from(&out, 0, style);
@@ -12,9 +12,8 @@ static void expect(const char *text, enum escape_style style, const char *escape
 	buffer_free(&out);
 }
 
-static void for_a_terminal(void **state)
+static void for_a_terminal(void **)
 {
-	(void)state;
 	expect("leaf 7 \xc3\xa9\xe2\x82\xac", ESCAPE_LINE, "leaf 7 \xc3\xa9\xe2\x82\xac");
 	expect("a\033[2J\r\n\x7f", ESCAPE_LINE, "a\\x1b[2J\\x0d\\x0a\\x7f");
 	expect("a\tb\n\a", ESCAPE_LINES, "a\tb\n\\x07");
@@ -24,20 +23,18 @@ static void for_a_terminal(void **state)
 	       "\\x9b \\xc2\\x9b \\xe2\\x80\\xae \\xc0\\x9b");
 }
 
-static void for_json(void **state)
+static void for_json(void **)
 {
-	(void)state;
 	expect("\"a\\\"\n\033", ESCAPE_JSON, "\\\"a\\\\\\\"\\n\\u001b");
 	expect("\xff \xed\xa0\x80 \xe2\x82", ESCAPE_JSON,
 	       "\\ufffd \\ufffd\\ufffd\\ufffd \\ufffd\\ufffd");
 }
 
-static void every_byte_is_found_anywhere_in_a_long_text(void **state)
+static void every_byte_is_found_anywhere_in_a_long_text(void **)
 {
-	struct buffer alone = { 0 }, whole = { 0 };
+	struct buffer alone = {}, whole = {};
 	static const char filler[] = "0123456789012345678901234567890123456789";
 
-	(void)state;
 	for (unsigned i = 0; i < 255 * sizeof(filler) * 2; i++) {
 		const enum escape_style style = i % 2 ? ESCAPE_JSON : ESCAPE_LINE;
 		const int byte = (int)(i / 2 % 255) + 1, before = (int)(i / 2 / 255);
@@ -60,5 +57,5 @@ int main(void)
 		cmocka_unit_test(every_byte_is_found_anywhere_in_a_long_text)
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -96,10 +96,10 @@ static void list(void *out, const struct placed_transaction *placed)
 static uint64_t analyse(char *topology, char *paths[2])
 {
 	const struct filter everything = { .since = INT64_MIN, .until = INT64_MAX };
-	struct fabric fabric = { 0 };
-	struct node *origin = NULL;
-	struct diagnosis diagnosis = { 0 };
-	struct buffer out = { 0 };
+	struct fabric fabric = {};
+	struct node *origin = nullptr;
+	struct diagnosis diagnosis = {};
+	struct buffer out = {};
 	struct inputs inputs;
 
 	topology_load(&fabric, topology, &origin);
@@ -121,14 +121,13 @@ static uint64_t analyse(char *topology, char *paths[2])
 	return diagnosis.statistics.total.transactions;
 }
 
-static void damaged_files_are_read_safely(void **state)
+static void damaged_files_are_read_safely(void **)
 {
 	FILE *const errors = stderr;
 	uint8_t capture[4096];
 	const size_t capture_size = make_capture(capture);
 	char topology[32], log[32], pcap[32];
 
-	(void)state;
 	stderr = fopen("/dev/null", "w");
 	for (int round = 0; round < ROUNDS; round++) {
 		const int fds[] = { damaged_copy(topology_text, strlen(topology_text), round,
@@ -150,5 +149,5 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(damaged_files_are_read_safely) };
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,12 +10,11 @@
 #include "cost/interval.h"
 
 /* With equal variances there are ten degrees of freedom, for which t at 0.995 is 3.1693. */
-static void agrees_with_the_table(void **state)
+static void agrees_with_the_table(void **)
 {
 	const double margin = 3.1693 * sqrt(2 * (6 * 0.01 * 0.01 / 5) / 6);
 	double reference[6], other[6];
 
-	(void)state;
 	for (size_t i = 0; i < 6; i++) {
 		reference[i] = 1e6 * exp(i % 2 ? 0.01 : -0.01);
 		other[i] = reference[i] * 1.05;
@@ -39,13 +38,12 @@ static double draw_layout(unsigned short seed[3])
 	return typical_of(runs, 8);
 }
 
-static void misses_the_truth_once_in_a_hundred(void **state)
+static void misses_the_truth_once_in_a_hundred(void **)
 {
 	unsigned short seed[3] = { 1, 2, 3 };
 	double a[16], b[16];
 	int misses = 0;
 
-	(void)state;
 	for (int trial = 0; trial < 10000; trial++) {
 		for (size_t i = 0; i < 16; i++) {
 			a[i] = draw_layout(seed);
@@ -64,5 +62,5 @@ int main(void)
 	const struct CMUnitTest tests[] = { cmocka_unit_test(agrees_with_the_table),
 					    cmocka_unit_test(misses_the_truth_once_in_a_hundred) };
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

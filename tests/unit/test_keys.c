@@ -8,9 +8,8 @@
 
 static const uint32_t secret[4] = { 0x03020100, 0x0b0a0908, 0x13121110, 0x1b1a1918 };
 
-static void masks_with_speck_and_keeps_zero(void **state)
+static void masks_with_speck_and_keeps_zero(void **)
 {
-	(void)state;
 	/* The test vector of the cipher's authors. */
 	assert_int_equal(mask_key(secret, 0x3b7265747475432d), 0x8c6fa548454e028b);
 	assert_int_equal(mask_key(secret, 0), 0);
@@ -56,11 +55,10 @@ static void fill(uint8_t mad[MAD_SIZE], const struct keyed_mad *kind)
 		store_be16(mad + (kind->class == CLASS_SA ? SA_DATA : SMP_DATA) + 4, kind->trap);
 }
 
-static void masks_each_key_of_a_mad_and_nothing_else(void **state)
+static void masks_each_key_of_a_mad_and_nothing_else(void **)
 {
 	uint8_t mad[MAD_SIZE], expected[MAD_SIZE];
 
-	(void)state;
 	FOREACH(kind, keyed_mads) {
 		fill(mad, kind);
 		fill(expected, kind);
@@ -72,11 +70,10 @@ static void masks_each_key_of_a_mad_and_nothing_else(void **state)
 	}
 }
 
-static void masks_a_later_segment_of_a_table(void **state)
+static void masks_a_later_segment_of_a_table(void **)
 {
 	uint8_t mad[MAD_SIZE], expected[MAD_SIZE];
 
-	(void)state;
 	fill(mad,
 	     &(struct keyed_mad){ .class = 0x03, .method = 0x92, .attribute = 0x12, .stride = 9 });
 	mad[26] = 1;
@@ -101,9 +98,8 @@ static void expect_text(const char *format, bool masked)
 	assert_string_equal(text, expected);
 }
 
-static void masks_keys_in_text(void **state)
+static void masks_keys_in_text(void **)
 {
-	(void)state;
 	expect_text("\t\tm_key....................0x%016llx\n", true);
 	expect_text("sm_key..................0x%016llx", true);
 	expect_text("Given SM_Key:0x%016llx\n", true);
@@ -125,5 +121,5 @@ int main(void)
 		cmocka_unit_test(masks_keys_in_text),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

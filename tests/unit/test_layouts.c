@@ -102,9 +102,8 @@ static const struct {
 	{ CLASS_CONGESTION, 0x18, IB_CC_TIMESTAMP_FIRST_F, IB_CC_TIMESTAMP_LAST_F },
 };
 
-static void agrees_with_libibmad(void **state)
+static void agrees_with_libibmad(void **)
 {
-	(void)state;
 	for (size_t i = 0; i < sizeof(samples); i++)
 		samples[i / MAD_SIZE][i % MAD_SIZE] = (uint8_t)chance();
 	expect_fields(&port_info, IB_PORT_FIRST_F, IB_PORT_LAST_F);
@@ -119,7 +118,7 @@ static void agrees_with_libibmad(void **state)
 
 static void expect_components(uint16_t attribute, uint64_t mask, const char *words)
 {
-	struct buffer out = { 0 };
+	struct buffer out = {};
 
 	mad_add_components(&out, attribute, mask);
 	assert_string_equal(buffer_text(&out), words);
@@ -127,9 +126,8 @@ static void expect_components(uint16_t attribute, uint64_t mask, const char *wor
 }
 
 /* The bits are those of OpenSM's headers: for each record, one after its last reserved gap. */
-static void component_masks_read_as_words(void **state)
+static void component_masks_read_as_words(void **)
 {
-	(void)state;
 	expect_components(0x35, 3 | 1 << 4 | 1 << 13 | 1 << 22,
 			  "ServiceID, DLID, P_Key, Preference");
 	expect_components(0x38, 0x10083, "MGID, PortGID, P_Key, JoinState");
@@ -160,16 +158,15 @@ static void check_placement(const struct mad_walk *walk, const struct mad_field 
 	}
 }
 
-static void fields_neither_overlap_nor_overhang(void **state)
+static void fields_neither_overlap_nor_overhang(void **)
 {
 	/* With a switch's congestion log, and the IP service. */
 	uint8_t mad[MAD_SIZE] = { 1, [36] = 1 };
 	struct mad_walk walk = { .mad = mad, .size = MAD_SIZE, .visit = check_placement };
 
-	(void)state;
-	for (unsigned class = 0; class < 256; class ++) {
+	for (unsigned class = 0; class < 256; class++) {
 		for (uint16_t attribute = 0; attribute < 256; attribute++) {
-			mad[1] = (uint8_t) class;
+			mad[1] = (uint8_t)class;
 			mad[32] = class != CLASS_CM;
 			store_be16(mad + 16, attribute);
 
@@ -186,14 +183,13 @@ static void fields_neither_overlap_nor_overhang(void **state)
 }
 
 /* Each MAD has an allocation of its own, so that the address sanitizer sees any stray read. */
-static void any_bytes_of_any_size_decode(void **state)
+static void any_bytes_of_any_size_decode(void **)
 {
 	static const uint8_t classes[] = { 0x01, 0x81, 0x03, 0x03, 0x03, 0x04,
 					   0x05, 0x07, 0x21, 0x0a, 0x32 };
 	static const uint32_t secret[4] = { 1, 2, 3, 4 };
-	struct buffer out = { 0 };
+	struct buffer out = {};
 
-	(void)state;
 	for (int round = 0; round < 30000; round++) {
 		const size_t size = MAD_HEADER_SIZE + chance() % 400;
 		uint8_t *mad = malloc(size);
@@ -207,7 +203,7 @@ static void any_bytes_of_any_size_decode(void **state)
 		mask_mad_keys(secret, mad, size);
 		out.size = 0;
 		add_mad_text(&out, mad, size, 0);
-		add_mad_json(&out, NULL, mad, size);
+		add_mad_json(&out, nullptr, mad, size);
 		assert_null(memchr(out.data, '\033', out.size));
 		assert_non_null(strstr(buffer_text(&out), "TransactionID"));
 		free(mad);
@@ -224,5 +220,5 @@ int main(void)
 		cmocka_unit_test(any_bytes_of_any_size_decode),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

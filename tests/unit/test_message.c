@@ -23,14 +23,14 @@ static void log_both_ways(const char *format, ...)
 	uint64_t binding;
 	va_list arguments;
 
-	va_start(arguments, format);
+	va_start(arguments);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	buffer_add(&expected, text, strlen(text) + 1);
 	message_describe(plan, &schema, fields);
 	site_bind(&binding, &schema);
 
-	va_start(arguments, format);
+	va_start(arguments);
 
 	const bool done = message_record_quickly(binding, plan, &arguments);
 
@@ -40,15 +40,14 @@ static void log_both_ways(const char *format, ...)
 
 	uint8_t *payload = producer_reserve(binding, plan.room);
 
-	va_start(arguments, format);
+	va_start(arguments);
 	producer_commit(plan.shape == MESSAGE_AS_TEXT ? message_format(payload, format, arguments) :
 							message_take(plan, payload, arguments));
 	va_end(arguments);
 }
 
-static int begin(void **state)
+static int begin(void **)
 {
-	(void)state;
 	begin_session(&recorded);
 	start_writer(&recorded);
 	expected.size = 0;
@@ -85,11 +84,10 @@ static const char *random_format(const char *conversion)
 	return format;
 }
 
-static void random_conversions(void **state)
+static void random_conversions(void **)
 {
 	static const double reals[] = { 0, -0.0, 1.5, -1e-300, 123456789.125, INFINITY, NAN };
 
-	(void)state;
 	for (int round = 0; round < 3000; round++) {
 		const uint64_t bits = (chance() % 8 ? chance() >> chance() % 64 : 0) *
 				      (chance() % 4 ? 1 : UINT64_MAX);
@@ -102,21 +100,21 @@ static void random_conversions(void **state)
 			(long)bits);
 		log_both_ways(random_format(PICK("f", "e", "g", "G", "a", "lf", "E")),
 			      reals[chance() % ARRAY_SIZE(reals)]);
-		log_both_ways(random_format("s"), PICK("", "a", "some longer text", "100%s", NULL));
+		log_both_ways(random_format("s"),
+			      PICK("", "a", "some longer text", "100%s", nullptr));
 		log_both_ways(random_format("p"), (void *)(uintptr_t)bits);
 		log_both_ways(random_format("c"), 'a' + (int)(bits % 26));
 	}
 	compare();
 }
 
-static void stars_errno_and_what_is_formatted_at_once(void **state)
+static void stars_errno_and_what_is_formatted_at_once(void **)
 {
 	/* Text that ends at the edge of readable memory. */
-	char *pages =
-		mmap(NULL, 2 * 65536, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pages = mmap(nullptr, 2 * 65536, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			   -1, 0);
 	const char *unterminated = memset(pages + 65536 - 3, 'a', 3);
 
-	(void)state;
 	mprotect(pages + 65536, 65536, PROT_NONE);
 	log_both_ways("%.*s|%.3s|%-*.*s|", 3, unterminated, unterminated, 6, 2, unterminated);
 	log_both_ways("%s|%d", memcpy(pages + 65536 - 7, "at", 3), 1);
@@ -135,11 +133,10 @@ static void stars_errno_and_what_is_formatted_at_once(void **state)
 	compare();
 }
 
-static void a_cut_string_says_so(void **state)
+static void a_cut_string_says_so(void **)
 {
 	char *text = memset(calloc(2, MTR_RECORD_MAX), 'x', MTR_RECORD_MAX + 5);
 
-	(void)state;
 	log_both_ways("%s end %d", text, 7);
 
 	struct recording *recording = end_session(&recorded);
@@ -151,12 +148,11 @@ static void a_cut_string_says_so(void **state)
 	free(text);
 }
 
-static void a_format_from_a_file_is_only_data(void **state)
+static void a_format_from_a_file_is_only_data(void **)
 {
 	struct mt_schema schema = { .format = "%n %s %99999999d %1$s %", .level = MT_LEVEL_INFO };
 	uint64_t binding;
 
-	(void)state;
 	producer_reserve(site_bind(&binding, &schema), 0);
 	producer_commit(0);
 	buffer_add(&expected, schema.format, strlen(schema.format) + 1);
@@ -172,5 +168,5 @@ int main(void)
 		cmocka_unit_test_setup(a_format_from_a_file_is_only_data, begin),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -46,7 +46,7 @@ static void *emit_steps(void *source)
 {
 	for (uint32_t number = 0; number < steps_each; number++)
 		MT_TRACE(step, (uint32_t)(uintptr_t)source, number, padding_of(number));
-	return NULL;
+	return nullptr;
 }
 
 /* Checks that each source's steps are all there and in order. Returns how many there are. */
@@ -77,17 +77,16 @@ static void run_threads(size_t first, size_t count)
 	pthread_t threads[200];
 
 	for (size_t i = 0; i < count; i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, emit_steps, (void *)(first + i)),
-				 0);
+		assert_int_equal(
+			pthread_create(&threads[i], nullptr, emit_steps, (void *)(first + i)), 0);
 	for (size_t i = 0; i < count; i++)
-		pthread_join(threads[i], NULL);
+		pthread_join(threads[i], nullptr);
 }
 
-static void many_threads_lose_nothing(void **state)
+static void many_threads_lose_nothing(void **)
 {
 	struct recorded recorded;
 
-	(void)state;
 	begin_session(&recorded);
 	start_writer(&recorded);
 	steps_each = 20000;
@@ -96,11 +95,10 @@ static void many_threads_lose_nothing(void **state)
 	assert_int_equal(recorded.totals.lost, 0);
 }
 
-static void short_lived_threads_reuse_rings(void **state)
+static void short_lived_threads_reuse_rings(void **)
 {
 	struct recorded recorded;
 
-	(void)state;
 	begin_session(&recorded);
 	start_writer(&recorded);
 	steps_each = 5;
@@ -110,11 +108,10 @@ static void short_lived_threads_reuse_rings(void **state)
 	assert_int_equal(check_steps(end_session(&recorded)), SOURCES * 5);
 }
 
-static void a_killed_child_keeps_its_last_record(void **state)
+static void a_killed_child_keeps_its_last_record(void **)
 {
 	struct recorded recorded;
 
-	(void)state;
 	begin_session(&recorded);
 	start_writer(&recorded);
 	MT_TRACE(step, 9, 0, padding_of(0));
@@ -125,50 +122,47 @@ static void a_killed_child_keeps_its_last_record(void **state)
 	emit_steps((void *)(uintptr_t)(child ? 1 : 2));
 	if (!child)
 		raise(SIGKILL);
-	waitpid(child, NULL, 0);
+	waitpid(child, nullptr, 0);
 	assert_int_equal(check_steps(end_session(&recorded)), 200001);
 }
 
 static volatile uint32_t handled;
 
-static void trace_from_handler(int signal)
+static void trace_from_handler(int)
 {
-	(void)signal;
 	/* NOLINTNEXTLINE(bugprone-signal-handler): that it is safe is what this tests. */
 	MT_TRACE(step, HANDLER_SOURCE, handled, padding_of(handled));
 	handled++;
 }
 
-static void a_signal_handler_may_interrupt_a_record(void **state)
+static void a_signal_handler_may_interrupt_a_record(void **)
 {
 	const struct itimerval often = { { 0, 50 }, { 0, 50 } };
 	struct recorded recorded;
 	uint32_t number = 0;
 
-	(void)state;
 	begin_session(&recorded);
 	start_writer(&recorded);
 	signal(SIGALRM, trace_from_handler);
-	setitimer(ITIMER_REAL, &often, NULL);
+	setitimer(ITIMER_REAL, &often, nullptr);
 	for (; handled < 2000; number++)
 		MT_TRACE(step, 0, number, padding_of(number));
-	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){}, nullptr);
 	signal(SIGALRM, SIG_IGN);
 	/* A second ring shows that some signals did land inside a record. */
 	assert_int_equal(recorded.session->rings_used, 2);
 	assert_int_equal(check_steps(end_session(&recorded)), number + handled);
 }
 
-static void a_stalled_writer_costs_counted_records(void **state)
+static void a_stalled_writer_costs_counted_records(void **)
 {
 	struct recorded recorded;
 	uint64_t kept = 0;
 
-	(void)state;
 	begin_session(&recorded);
 	steps_each = 200000;
 	errno = EDOM;
-	emit_steps(NULL);
+	emit_steps(nullptr);
 	assert_int_equal(errno, EDOM);
 	start_writer(&recorded);
 
@@ -189,13 +183,12 @@ static off_t size_of(int fd)
 	return state.st_size;
 }
 
-static void an_idle_writer_sleeps_until_the_next_record(void **state)
+static void an_idle_writer_sleeps_until_the_next_record(void **)
 {
 	struct recorded recorded;
 	uint32_t heartbeat;
 	int tries = 0;
 
-	(void)state;
 	begin_session(&recorded);
 	start_writer(&recorded);
 	MT_TRACE(step, 0, 0, padding_of(0));
@@ -215,13 +208,12 @@ static void an_idle_writer_sleeps_until_the_next_record(void **state)
 	assert_int_equal(check_steps(end_session(&recorded)), 2);
 }
 
-static void times_follow_the_wall_clock(void **state)
+static void times_follow_the_wall_clock(void **)
 {
 	static const char *const clocks[] = { "cycles", "monotonic" };
 	struct recorded recorded;
 	int64_t stamps[21];
 
-	(void)state;
 	FOREACH(clock, clocks) {
 		setenv("MADTRACE_CLOCK", *clock, 1);
 		begin_session(&recorded);
@@ -255,18 +247,17 @@ static void *emit_while_toggling(void *source)
 	return (void *)(uintptr_t)number;
 }
 
-static void sites_switch_while_threads_run_them(void **state)
+static void sites_switch_while_threads_run_them(void **)
 {
 	struct recorded recorded;
 	pthread_t threads[3];
 	uint64_t emitted = 0, kept = 0;
 
-	(void)state;
 	begin_session(&recorded);
 	start_writer(&recorded);
 	toggling = true;
 	for (uintptr_t i = 0; i < ARRAY_SIZE(threads); i++)
-		pthread_create(&threads[i], NULL, emit_while_toggling, (void *)i);
+		pthread_create(&threads[i], nullptr, emit_while_toggling, (void *)i);
 	for (int round = 0; round < 1000 || passes < 10000; round++) {
 		const bool on = chance() % 2;
 
@@ -289,18 +280,17 @@ static void sites_switch_while_threads_run_them(void **state)
 	recording_close(recording);
 }
 
-static __attribute__((unused)) void scribbles_do_not_stop_the_writer(void **state)
+[[maybe_unused]] static void scribbles_do_not_stop_the_writer(void **)
 {
 	struct recorded recorded;
 
-	(void)state;
 	begin_session(&recorded);
 	start_writer(&recorded);
 	steps_each = 300;
 	for (int round = 0; round < 300; round++) {
 		uint8_t *bytes = ring_bytes(recorded.session, 0);
 
-		emit_steps(NULL);
+		emit_steps(nullptr);
 		for (int i = 0; i < 20; i++)
 			bytes[(recorded.session->rings[0].head - chance() % 20000) % ring_size(0)] =
 				(uint8_t)chance();
@@ -335,5 +325,5 @@ int main(void)
 #endif
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

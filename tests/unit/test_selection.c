@@ -10,7 +10,7 @@ static const struct mt_schema site = {
 	.level = MT_LEVEL_DEBUG,
 };
 
-static void selects(void **state)
+static void selects(void **)
 {
 	static const char *const on[] = {
 		"",
@@ -38,7 +38,6 @@ static void selects(void **state)
 		"line:1-41",
 	};
 
-	(void)state;
 	FOREACH(patterns, on)
 		if (!selection_matches(*patterns, &site) || selection_check(*patterns))
 			fail_msg("'%s' should select the site", *patterns);
@@ -47,12 +46,11 @@ static void selects(void **state)
 			fail_msg("'%s' should not select the site", *patterns);
 }
 
-static void refuses_mistakes(void **state)
+static void refuses_mistakes(void **)
 {
 	static const char *const wrong[] = { "colour:red", "level:loud", "line:x",
 					     "line:9-3",   "file:",	 "ok fnc:main" };
 
-	(void)state;
 	FOREACH(patterns, wrong)
 		assert_non_null(selection_check(*patterns));
 }
@@ -62,5 +60,5 @@ int main(void)
 	const struct CMUnitTest tests[] = { cmocka_unit_test(selects),
 					    cmocka_unit_test(refuses_mistakes) };
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

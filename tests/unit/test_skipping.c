@@ -22,7 +22,7 @@ static void count(void *context, const struct placed_transaction *placed)
 
 static struct reading read_from(int seconds, bool skips)
 {
-	struct fabric scratch = { 0 }, fabric = { 0 };
+	struct fabric scratch = {}, fabric = {};
 	struct inputs inputs, first_pass;
 	int32_t utc_offset;
 
@@ -47,22 +47,20 @@ static struct reading read_from(int seconds, bool skips)
 	return reading;
 }
 
-static void the_sweep_is_skipped_if_a_discovery_names_the_nodes(void **state)
+static void the_sweep_is_skipped_if_a_discovery_names_the_nodes(void **)
 {
 	const struct reading whole = read_from(128, false), part = read_from(128, true);
 
-	(void)state;
 	assert_true(whole.early > 100 && whole.wanted > 10);
 	assert_int_equal(part.early, 0);
 	assert_int_equal(part.wanted, whole.wanted);
 	assert_int_equal(part.named, whole.named);
 }
 
-static void nothing_is_skipped_that_a_name_needs(void **state)
+static void nothing_is_skipped_that_a_name_needs(void **)
 {
 	const struct reading whole = read_from(258, false), part = read_from(258, true);
 
-	(void)state;
 	assert_true(whole.wanted > 0 && whole.named == whole.wanted);
 	assert_memory_equal(&part, &whole, sizeof(whole));
 }
@@ -74,5 +72,5 @@ int main(void)
 		cmocka_unit_test(nothing_is_skipped_that_a_name_needs),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -35,10 +35,9 @@ static void append_piece(void *context, const void *piece, size_t size)
 	buffer_add(context, piece, size);
 }
 
-static const struct definition *look_up(void *context, uint32_t site)
+static const struct definition *look_up(void *, uint32_t site)
 {
-	(void)context;
-	return site < SITES ? definitions[site] : NULL;
+	return site < SITES ? definitions[site] : nullptr;
 }
 
 /* Site n has n words. Odd ones have a tail. */
@@ -54,7 +53,7 @@ static void define_sites(void)
 						  .line = site,
 						  .level = MT_LEVEL_INFO,
 						  .channel = site % MT_CHANNEL_COUNT };
-		struct buffer bytes = { 0 };
+		struct buffer bytes = {};
 
 		definition_encode(&schema, append_piece, &bytes);
 		definitions[site] = definition_decode(bytes.data, bytes.size);
@@ -62,11 +61,10 @@ static void define_sites(void)
 	}
 }
 
-static int make_records(void **state)
+static int make_records(void **)
 {
 	int64_t time = 1000000;
 
-	(void)state;
 	define_sites();
 	for (struct written *record = written; record < written + RECORDS; record++) {
 		record->site = chance() % SITES;
@@ -83,9 +81,9 @@ static int make_records(void **state)
 static struct file write_file(enum compression compression)
 {
 	struct chunk_file output = { .fd = memfd_create("test", 0) };
-	struct chunk_builder builder = { 0 };
-	struct encoder *encoder = encoder_create(look_up, NULL);
-	struct file file = { 0 };
+	struct chunk_builder builder = {};
+	struct encoder *encoder = encoder_create(look_up, nullptr);
+	struct file file = {};
 
 	for (size_t chunk = 0; chunk < CHUNKS; chunk++) {
 		struct encoder_thread *threads[THREADS];
@@ -128,7 +126,7 @@ static struct file write_file(enum compression compression)
 static struct recording *open_bytes(const void *bytes, size_t size)
 {
 	const int fd = memfd_create("test", 0);
-	const char *problem = NULL;
+	const char *problem = nullptr;
 
 	assert_int_equal(pwrite(fd, bytes, size, 0), size);
 
@@ -157,9 +155,8 @@ static void expect_chunk(struct recording *recording, size_t chunk)
 	}
 }
 
-static void reads_back_in_order_of_time(void **state)
+static void reads_back_in_order_of_time(void **)
 {
-	(void)state;
 	for (enum compression compression = 0; compression <= COMPRESSION_BEST; compression++) {
 		struct file file = write_file(compression);
 		struct recording *recording = open_bytes(file.bytes.data, file.bytes.size);
@@ -174,15 +171,14 @@ static void reads_back_in_order_of_time(void **state)
 	}
 }
 
-static void a_cut_file_gives_its_whole_chunks(void **state)
+static void a_cut_file_gives_its_whole_chunks(void **)
 {
 	struct file file = write_file(COMPRESSION_FAST);
 
-	(void)state;
 	for (size_t size = 0; size < file.bytes.size; size += 1 + chance() % 40) {
 		struct recording *recording = open_bytes(file.bytes.data, size);
 
-		assert_int_equal(recording != NULL, size >= file.chunk_ends[0]);
+		assert_int_equal(recording != nullptr, size >= file.chunk_ends[0]);
 		if (!recording)
 			continue;
 		for (size_t chunk = 0; file.chunk_ends[chunk] <= size; chunk++)
@@ -194,11 +190,10 @@ static void a_cut_file_gives_its_whole_chunks(void **state)
 	buffer_free(&file.bytes);
 }
 
-static void damage_costs_one_chunk_and_is_counted(void **state)
+static void damage_costs_one_chunk_and_is_counted(void **)
 {
 	struct file file = write_file(COMPRESSION_FAST);
 
-	(void)state;
 	for (size_t at = sizeof(struct mtr_file_header); at < file.chunk_ends[CHUNKS - 2];
 	     at += 1 + chance() % 40) {
 		file.bytes.data[at] ^= 0x10;
@@ -217,13 +212,12 @@ static void damage_costs_one_chunk_and_is_counted(void **state)
 	buffer_free(&file.bytes);
 }
 
-static void a_time_filter_skips_chunks(void **state)
+static void a_time_filter_skips_chunks(void **)
 {
 	struct file file = write_file(COMPRESSION_FAST);
 	struct recording *recording = open_bytes(file.bytes.data, file.bytes.size);
 	struct recording_query query = RECORDING_EVERYTHING;
 
-	(void)state;
 	query.since = query.until = written[2 * PER_CHUNK + 9].time;
 	recording_select(recording, &query);
 	expect_chunk(recording, 2);
@@ -233,7 +227,7 @@ static void a_time_filter_skips_chunks(void **state)
 }
 
 /* Damage behind valid checksums: whatever is read or not, the counts stay within the header's. */
-static void a_forged_chunk_is_harmless(void **state)
+static void a_forged_chunk_is_harmless(void **)
 {
 	struct file file = write_file(COMPRESSION_NONE);
 	const size_t start = sizeof(struct mtr_file_header),
@@ -241,7 +235,6 @@ static void a_forged_chunk_is_harmless(void **state)
 	char *forged = malloc(size);
 	size_t spoilt = 0;
 
-	(void)state;
 	for (int round = 0; round < 5000; round++) {
 		struct mtr_chunk_header header;
 		size_t count = 0;
@@ -279,5 +272,5 @@ int main(void)
 		cmocka_unit_test(a_forged_chunk_is_harmless),
 	};
 
-	return cmocka_run_group_tests(tests, make_records, NULL);
+	return cmocka_run_group_tests(tests, make_records, nullptr);
 }

@@ -27,7 +27,7 @@ static void check_all(const struct table *table, const uint64_t added[KEYS])
 		const struct item *item = table_find(table, key_of(i).first, key_of(i).second);
 
 		assert_int_equal(item ? item->added : 0, added[i]);
-		present += item != NULL;
+		present += item != nullptr;
 	}
 	TABLE_FOREACH(const struct item, item, table) {
 		assert_true(item->added > previous);
@@ -38,12 +38,11 @@ static void check_all(const struct table *table, const uint64_t added[KEYS])
 	assert_int_equal(table_count(table), present);
 }
 
-static void it_agrees_with_an_array(void **state)
+static void it_agrees_with_an_array(void **)
 {
 	static uint64_t added[KEYS];
-	struct table table = { 0 };
+	struct table table = {};
 
-	(void)state;
 	for (uint64_t step = 1; step <= STEPS; step++) {
 		const size_t number = chance() % KEYS;
 		const struct table_key key = key_of(number);
@@ -62,11 +61,10 @@ static void it_agrees_with_an_array(void **state)
 	table_clear(&table);
 }
 
-static void an_emptied_table_holds_no_memory(void **state)
+static void an_emptied_table_holds_no_memory(void **)
 {
-	struct table table = { 0 };
+	struct table table = {};
 
-	(void)state;
 	for (uint64_t key = 0; key < KEYS; key++)
 		table_obtain(&table, key, 0, sizeof(struct item));
 	while (table.head)
@@ -82,5 +80,5 @@ int main(void)
 		cmocka_unit_test(an_emptied_table_holds_no_memory),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

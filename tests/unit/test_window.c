@@ -52,11 +52,10 @@ static void ask(struct scene *scene, int64_t time, uint16_t lid, bool is_answere
 					    .fabric = &scene->fabric });
 }
 
-static void it_counts_just_what_its_span_covers(void **state)
+static void it_counts_just_what_its_span_covers(void **)
 {
 	struct scene scene;
 
-	(void)state;
 	begin(&scene);
 	for (int64_t second = 0; second < 400; second++) {
 		ask(&scene, START + second * NS_PER_S, 2, true);
@@ -70,7 +69,7 @@ static void it_counts_just_what_its_span_covers(void **state)
 	end(&scene);
 }
 
-static void a_finding_gathers_across_steps_and_clears(void **state)
+static void a_finding_gathers_across_steps_and_clears(void **)
 {
 	static const struct {
 		int64_t second;
@@ -78,7 +77,6 @@ static void a_finding_gathers_across_steps_and_clears(void **state)
 	} expected[] = { { 41, 1 }, { 59, 1 }, { 60, 0 }, { 1000000000, 0 } };
 	struct scene scene;
 
-	(void)state;
 	begin(&scene);
 	/* Three losses make a finding, and reading must not use any up. */
 	for (int64_t second = 0; second <= 40; second += 20) {
@@ -93,14 +91,13 @@ static void a_finding_gathers_across_steps_and_clears(void **state)
 	end(&scene);
 }
 
-static void activity_keeps_every_count_in_any_order(void **state)
+static void activity_keeps_every_count_in_any_order(void **)
 {
 	static const int64_t seconds[] = { 0, 1, -5, 86400, 3, -86400 * 365LL };
-	uint8_t mad[MAD_SIZE] = { 0 };
-	struct activity activity = { 0 };
+	uint8_t mad[MAD_SIZE] = {};
+	struct activity activity = {};
 	uint64_t lost = 0;
 
-	(void)state;
 	FOREACH(second, seconds) {
 		const struct transaction each = request(mad, START + *second * NS_PER_S, false);
 
@@ -114,12 +111,11 @@ static void activity_keeps_every_count_in_any_order(void **state)
 	assert_int_equal(activity.intervals[activity_slot(activity.first)].lost_sends, 1);
 }
 
-static void nonsense_makes_few_counters(void **state)
+static void nonsense_makes_few_counters(void **)
 {
 	struct counters counters;
 	uint64_t total = 0;
 
-	(void)state;
 	counters_start(&counters);
 	for (uint32_t number = 0; number < 512 * 1024; number++) {
 		uint8_t mad[MAD_SIZE] = { number >> 18 ? 0x80 : 1,
@@ -140,14 +136,13 @@ static void nonsense_makes_few_counters(void **state)
 	counters_release(&counters);
 }
 
-static void metrics_name_few_nodes_and_escape_them(void **state)
+static void metrics_name_few_nodes_and_escape_them(void **)
 {
 	struct scene scene;
-	struct counters counters = { 0 };
-	struct buffer out = { 0 };
+	struct counters counters = {};
+	struct buffer out = {};
 	size_t lines = 0;
 
-	(void)state;
 	begin(&scene);
 	for (uint16_t i = 0; i < 3000; i++)
 		ask(&scene, START, 1 + i % 1000, false);
@@ -175,5 +170,5 @@ int main(void)
 		cmocka_unit_test(metrics_name_few_nodes_and_escape_them),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
