@@ -41,7 +41,7 @@
 	MT_MESSAGE_(MT_LEVEL_DEBUG, MT_SITE_LIMITED, context, __VA_ARGS__)
 
 /* A declaration: records "enter" here, and "exit" wherever the enclosing scope is left. */
-#define MT_FUNC() MT_SCOPE_(MT_JOIN_(mt_scope_, __COUNTER__))
+#define MT_FUNC() MT_SCOPE_(MT_JOIN_(mt_scope_, __LINE__))
 
 /*
  * Defines struct NAME_entry and the function that records one. The assign block sees the

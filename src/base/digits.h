@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Numbers as text, without printf's cost. Each put_ function pads with zeros and returns the end.
- */
+/* Numbers as text, without printf's cost. A put_ function pads with zeros and returns the end. */
 #ifndef BASE_DIGITS_H
 #define BASE_DIGITS_H
 
