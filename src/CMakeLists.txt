@@ -63,7 +63,7 @@ add_library(madtrace_analysis STATIC
 	analysis/join_failure.c analysis/joiner.c analysis/kernel_arrivals.c analysis/kernel_match.c
 	analysis/kernel_rules.c analysis/kernel_sends.c analysis/key_mismatch.c analysis/ledger.c
 	analysis/life.c analysis/life_keeping.c analysis/loss_graph.c analysis/loss_model.c
-	analysis/loss_rates.c
+	analysis/loss_rates.c analysis/loss_search.c
 	analysis/lossy_element.c analysis/next_step.c analysis/pairing.c analysis/pending.c
 	analysis/pipeline.c analysis/recent.c analysis/registration_failure.c analysis/sa_flood.c
 	analysis/send_failure.c analysis/shared_route.c analysis/sighting.c analysis/skipping.c

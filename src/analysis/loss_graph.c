@@ -38,12 +38,12 @@ static struct element *element_of(struct loss_graph *graph, enum element_kind ki
 	return element;
 }
 
-static void expose(struct element *element, struct failure *failure, double chance)
+static void expose(struct element *element, struct exposure exposure)
 {
 	const size_t count = element->exposure_count++;
 
 	element->exposures = must_make_room(element->exposures, count, sizeof(struct exposure));
-	element->exposures[count] = (struct exposure){ failure, chance };
+	element->exposures[count] = exposure;
 }
 
 /* One target on its way through the graph. */
@@ -51,6 +51,7 @@ struct passage {
 	struct loss_graph *graph;
 	const struct target *target;
 	struct failure *failure;
+	unsigned hops;
 	size_t hops_left;
 };
 
@@ -58,12 +59,13 @@ static void pass(const struct passage *passage, enum element_kind kind, struct s
 {
 	struct element *element = element_of(passage->graph, kind, suspect);
 	const struct target *target = passage->target;
+	const unsigned times = kind == ELEMENT_ALL_HOPS ? passage->hops : 1;
 
 	if (element->latest == target)
 		return;
 	element->latest = target;
-	element->successes = element->answered += target->answered;
-	element->answered_in_calm += target->answered_in_calm;
+	element->successes = element->answered += target->answered * times;
+	element->answered_in_calm += target->answered_in_calm * times;
 	element->lost += target->lost;
 	element->last_answer = MAX(element->last_answer, target->last_answer);
 	if (passage->hops_left < element->example_beyond ||
@@ -73,7 +75,7 @@ static void pass(const struct passage *passage, enum element_kind kind, struct s
 		element->example_beyond = passage->hops_left;
 	}
 	if (passage->failure)
-		expose(element, passage->failure, 1);
+		expose(element, (struct exposure){ passage->failure, 1, times });
 }
 
 static void pass_node(const struct passage *passage, struct node *node)
@@ -96,6 +98,10 @@ static void pass_route(struct passage *passage, const struct route *route, struc
 		pass(passage, ELEMENT_CABLE, cable_at(hop->from, hop->port));
 	}
 	passage->hops_left = 0;
+	passage->hops = (unsigned)route->count;
+	/* Assumed traffic is too rough to tell a loss on every hop from one near the start. */
+	if (passage->hops && !passage->graph->has_assumptions)
+		pass(passage, ELEMENT_ALL_HOPS, (struct suspect){});
 }
 
 static void add_target(struct loss_graph *graph, const struct target *target,
@@ -191,7 +197,8 @@ static void expose_to_lost_probes(struct loss_graph *graph)
 				next++;
 			else if (!node_is_identified(failure->end) && failure->target->was_probed &&
 				 failure->target->destination.is_directed)
-				expose(element, failure, open[i].ports / all_ports);
+				expose(element,
+				       (struct exposure){ failure, open[i].ports / all_ports, 1 });
 		}
 	}
 	free(open);
@@ -212,6 +219,7 @@ void loss_graph_build(struct loss_graph *graph, struct fabric *fabric,
 		.fabric = fabric,
 		.has_assumptions = evidence->has_assumptions,
 		.has_spells = evidence_has_spells(evidence),
+		.sends_most = UINT64_MAX,
 		.failures = must_allocate(failures, sizeof(struct failure)),
 		.last_heard = must_allocate(fabric->node_count, sizeof(int64_t)),
 	};

@@ -12,6 +12,7 @@ enum element_kind {
 	ELEMENT_CABLE,
 	ELEMENT_ALL_HOSTS, /* one fault that each has, as in its firmware */
 	ELEMENT_ALL_AGENTS,
+	ELEMENT_ALL_HOPS,   /* a request meets it, and is counted, once for each cable */
 	ELEMENT_UNSEEN,	    /* whatever lies on routes that the input does not show */
 	ELEMENT_BACKGROUND, /* the rare loss that any fabric has */
 };
@@ -31,6 +32,7 @@ struct failure {
 struct exposure {
 	struct failure *failure;
 	double chance;
+	unsigned times;
 };
 
 struct element {
@@ -57,6 +59,7 @@ struct loss_graph {
 	bool has_spells;
 	bool leaves_out_calm;
 	bool allows_widespread; /* in the model that is being fitted */
+	uint64_t sends_most;	/* of an element that may be added to it */
 	struct table elements;
 	struct element *background;
 	struct failure *failures;
@@ -66,7 +69,13 @@ struct loss_graph {
 
 static inline bool element_is_widespread(const struct element *element)
 {
-	return element->kind == ELEMENT_ALL_HOSTS || element->kind == ELEMENT_ALL_AGENTS;
+	return element->kind == ELEMENT_ALL_HOSTS || element->kind == ELEMENT_ALL_AGENTS ||
+	       element->kind == ELEMENT_ALL_HOPS;
+}
+
+static inline uint64_t element_sends(const struct element *element)
+{
+	return element->successes + element->lost;
 }
 
 /* Routes that are not known count only if asked for. */

@@ -6,19 +6,17 @@
 #ifndef ANALYSIS_LOSS_MODEL_H
 #define ANALYSIS_LOSS_MODEL_H
 
-#include "analysis/loss_rates.h"
+#include "analysis/loss_search.h"
 
 enum {
 	/* Naming one with its rivals takes a pass over all losses. */
 	CULPRITS_NAMED_MAX = 256,
 };
 
-struct culprits {
-	struct element **list; /* the surest first; free it */
-	size_t count;
-};
-
-/* Sets each culprit's `loss` and `gain`, and each failure's `survival`. */
+/*
+ * Sets each culprit's `loss` and `gain`, and each failure's `survival`. The surest is first in the
+ * list, which the caller frees.
+ */
 void loss_model_fit(struct loss_graph *graph, struct culprits *culprits);
 
 /* The elements that explain a culprit's losses about as well, the best first. Free the result. */

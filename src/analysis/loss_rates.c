@@ -7,7 +7,7 @@ constexpr double LOSS_LEAST = 1e-5;
 constexpr double LOSS_MOST = 0.999;
 constexpr double BACKGROUND_MOST = 2e-3;
 constexpr double SURVIVAL_UNEXPLAINED = 0.97;
-#define DEAD_ENDS_PER_LOSS 10
+constexpr double DEAD_ENDS_PER_LOSS = 10;
 
 /* Of the failure's lost requests, if one survives with this chance. */
 static double log_likelihood(const struct failure *failure, double survival)
@@ -27,6 +27,11 @@ static double weight_of(const struct exposure *exposure)
 		       0;
 }
 
+static double survival_past(const struct exposure *exposure, double loss)
+{
+	return exposure->times == 1 ? 1 - loss : pow(1 - loss, exposure->times);
+}
+
 /* With this loss at an element that the model leaves out, and leaving out constant terms. */
 static double score(const struct element *element, double loss)
 {
@@ -35,8 +40,9 @@ static double score(const struct element *element, double loss)
 	for (size_t i = 0; i < element->exposure_count; i++) {
 		const struct exposure *exposure = &element->exposures[i];
 
-		sum += log_likelihood(exposure->failure, exposure->failure->survival *
-								 (1 - weight_of(exposure) * loss));
+		sum += log_likelihood(exposure->failure,
+				      exposure->failure->survival *
+					      survival_past(exposure, weight_of(exposure) * loss));
 	}
 	return sum;
 }
@@ -86,7 +92,8 @@ void element_set_loss(struct element *element, double loss)
 		const struct exposure *exposure = &element->exposures[i];
 
 		exposure->failure->survival *=
-			(1 - exposure->chance * loss) / (1 - exposure->chance * element->loss);
+			survival_past(exposure, exposure->chance * loss) /
+			survival_past(exposure, exposure->chance * element->loss);
 	}
 	element->loss = loss;
 }
@@ -108,6 +115,7 @@ static bool may_be_lossy(const struct loss_graph *graph, const struct element *e
 	double lost = 0, intermittent = 0, dead_ends = 0;
 
 	if (element->kind == ELEMENT_BACKGROUND || !element->answered ||
+	    element_sends(element) > graph->sends_most ||
 	    (element_is_widespread(element) && !graph->allows_widespread))
 		return false;
 	for (size_t i = 0; i < element->exposure_count; i++) {

@@ -26,8 +26,8 @@ bool add_culprit_and_rivals(struct finding *finding, struct loss_graph *graph,
 static void add_rates(struct finding *finding, const struct element *culprit,
 		      const struct element *all)
 {
-	const uint64_t sent = culprit->successes + culprit->lost;
-	const uint64_t sent_elsewhere = all->successes + all->lost - sent;
+	const uint64_t sent = element_sends(culprit);
+	const uint64_t sent_elsewhere = element_sends(all) - sent;
 	struct buffer *out = &finding->summary;
 
 	buffer_printf(out, "%" PRIu64 " of the %" PRIu64 " requests %s (%.1f%%) got no reply",
@@ -60,7 +60,7 @@ static void add_share(struct finding *finding, const struct element *culprit,
 static struct finding *begin(struct findings *findings, const struct element *culprit)
 {
 	return findings_add(findings, FINDING_LOSSY_ELEMENT,
-			    culprit->loss * (double)(culprit->successes + culprit->lost));
+			    culprit->loss * (double)element_sends(culprit));
 }
 
 static void add_losses(struct finding *finding, const struct element *culprit,
@@ -106,14 +106,30 @@ void find_lossy_element(struct findings *findings, struct loss_graph *graph,
 		buffer_add_text(&finding->next_step, "madtrace record -- ibnetdiscover");
 }
 
+/* Its own counts are of cables crossed, not of requests. */
+static void add_loss_on_each_hop(struct finding *finding, const struct element *culprit)
+{
+	buffer_printf(&finding->summary,
+		      "Cables or switches throughout the fabric are dropping packets: %" PRIu64
+		      " requests got no reply, as if each hop lost %.2g%% of them.",
+		      culprit->lost, 100 * culprit->loss);
+	finding_add_count(finding, "lost", (double)culprit->lost);
+	finding_add_count(finding, "loss_percent", 100 * culprit->loss);
+	finding_add_count(finding, "log_likelihood_ratio", culprit->gain);
+}
+
 void find_widespread_loss(struct findings *findings, const struct loss_graph *graph,
 			  const struct element *culprit)
 {
 	struct finding *finding = begin(findings, culprit);
 
-	buffer_printf(&finding->summary, "%s throughout the fabric are dropping packets: ",
-		      culprit->kind == ELEMENT_ALL_HOSTS ? "Hosts" : "Switches");
-	add_losses(finding, culprit, graph);
+	if (culprit->kind == ELEMENT_ALL_HOPS) {
+		add_loss_on_each_hop(finding, culprit);
+	} else {
+		buffer_printf(&finding->summary, "%s throughout the fabric are dropping packets: ",
+			      culprit->kind == ELEMENT_ALL_HOSTS ? "Hosts" : "Switches");
+		add_losses(finding, culprit, graph);
+	}
 	buffer_add_text(&finding->summary, " No one node or cable accounts for that.");
 	buffer_add_text(&finding->next_step, "ibqueryerrors");
 }

@@ -111,6 +111,21 @@ def test_a_small_loss_at_every_host_blames_no_switch():
     assert finding["summary"].startswith("Hosts throughout") and not finding["suspects"]
 
 
+def test_a_small_loss_on_every_cable_blames_none():
+    tree = shapes.fat_tree(12, 12)
+    findings = run_trial(MADTRACE, tree, dict.fromkeys(tree.cables, 1), 4).report["findings"]
+    assert findings[0]["summary"].startswith("Cables or switches throughout")
+    assert 1 < findings[0]["evidence"]["loss_percent"] < 4  # there and back
+    assert not any(each["suspects"] for each in findings)
+
+
+def test_many_slightly_lossy_leaves_blame_nothing_before_them():
+    leaves = {f"L{number}" for number in range(1, 16)}
+    trial = run_trial(MADTRACE, shapes.fat_tree(16, 16), dict.fromkeys(leaves, 2), 24)
+    blamed = [suspects(each) & leaves for each in trial.report["findings"]]
+    assert all(blamed) and set().union(*blamed) == leaves
+
+
 def test_a_small_loss_in_every_switch_s_processor_blames_no_cable(file, tmp_path):
     """ibsim cannot drop just what is addressed to a switch, so replies are taken out after."""
     run_trial(MADTRACE, shapes.fat_tree(12, 12), {}, 4, keep=file)
