@@ -36,6 +36,9 @@ static bool is_unanswered_on_wire(const struct pending *pending)
 
 static void hand_on(struct engine *engine, struct pending *pending)
 {
+	const struct pending *oldest = TAILQ_FIRST(&engine->pending.overdue);
+
+	pending->transaction.overtakes = oldest && oldest != pending;
 	if (is_unanswered_on_wire(pending))
 		wire_judge_silence(&engine->wire, pending, engine->now);
 	if (pending->transaction.life)

@@ -47,9 +47,44 @@ static bool is_calm(const struct spells *spells, int64_t time)
 	return !spells->losses || time >= spells->calm_from;
 }
 
-static void prolong_spell(struct spells *spells, int64_t time)
+static void end_lead(struct spells *spells)
 {
-	/* A loss that is known late was amid answers that have been taken as calm. */
+	spells->leads_ended += spells->is_in_lead;
+	spells->is_in_lead = false;
+}
+
+/* The answers that have overtaken a loss were not in a calm after all. */
+static void take_back_lead(struct evidence *evidence)
+{
+	TABLE_FOREACH(struct target, target, &evidence->targets)
+		if (target->lead == evidence->spells.leads_ended)
+			target->answered_in_calm -= target->answered_ahead;
+	end_lead(&evidence->spells);
+}
+
+static void add_calm_answer(struct spells *spells, struct target *target,
+			    const struct transaction *transaction)
+{
+	target->answered_in_calm++;
+	if (!transaction->overtakes) {
+		end_lead(spells);
+		spells->last_calm_answer = transaction->steady;
+		return;
+	}
+	if (target->lead != spells->leads_ended)
+		target->answered_ahead = 0;
+	target->lead = spells->leads_ended;
+	target->answered_ahead++;
+	spells->is_in_lead = true;
+}
+
+static void prolong_spell(struct evidence *evidence, int64_t time)
+{
+	struct spells *spells = &evidence->spells;
+
+	if (spells->is_in_lead)
+		take_back_lead(evidence);
+	/* One that is known later still, as from another file, was amid answers taken as calm. */
 	spells->losses_in_calm += is_calm(spells, time) || time < spells->last_calm_answer;
 	spells->calm_from = MAX(spells->calm_from, time + SPELL_NS);
 	spells->losses++;
@@ -71,7 +106,7 @@ static void add_losses(struct evidence *evidence, struct target *target,
 
 	/* What is dead for good would never let the fabric be calm. */
 	if (is_supported && !target->is_service && !target->silent_run)
-		prolong_spell(&evidence->spells, transaction->steady);
+		prolong_spell(evidence, transaction->steady);
 	target->lost += transaction->lost_sends;
 	target->silent_run += transaction->lost_sends;
 	target->last_loss = transaction->steady;
@@ -92,10 +127,8 @@ static void add_losses(struct evidence *evidence, struct target *target,
 static void add_answer(struct evidence *evidence, struct target *target,
 		       const struct transaction *transaction)
 {
-	if (is_calm(&evidence->spells, transaction->steady)) {
-		target->answered_in_calm++;
-		evidence->spells.last_calm_answer = transaction->steady;
-	}
+	if (is_calm(&evidence->spells, transaction->steady))
+		add_calm_answer(&evidence->spells, target, transaction);
 	target->answered++;
 	target->last_answer = transaction->steady;
 	target->silent_run = 0;

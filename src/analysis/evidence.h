@@ -10,6 +10,8 @@ struct target {
 	struct destination destination;
 	uint64_t answered;
 	uint64_t answered_in_calm; /* of those */
+	uint64_t answered_ahead;   /* of those, the ones that overtook in the lead below */
+	uint64_t lead;
 	uint64_t lost;
 	uint64_t lost_probes; /* of those, the NodeInfo requests */
 	uint64_t silent_run;  /* of those lost, the ones since it last answered */
@@ -31,6 +33,9 @@ struct spells {
 	int64_t last_calm_answer;
 	uint64_t losses;
 	uint64_t losses_in_calm; /* of those */
+	/* A lead is a run of answers that overtake a request whose outcome is not yet known. */
+	uint64_t leads_ended;
+	bool is_in_lead;
 };
 
 struct evidence {

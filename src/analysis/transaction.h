@@ -32,6 +32,7 @@ struct transaction {
 	bool incoming;	 /* the peer asked, and this host was to answer */
 	bool late_reply; /* one came after it had timed out */
 	bool is_echo;	 /* another transaction counts the same exchange */
+	bool overtakes;	 /* one that began before it is still to be handed on */
 	/* Another file shows that the far end failed too: to reply, or to get the reply. */
 	bool failed_at_peer;
 	uint8_t lacks;

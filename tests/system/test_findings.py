@@ -225,6 +225,14 @@ def test_healthy_sweeps_before_a_fault_do_not_thin_it_out():
     assert trial.is_solved() and 10 < finding["evidence"]["loss_percent"] < 60
 
 
+def test_answers_that_overtake_losses_are_no_calm():
+    """A time-out waits a second for a resend, and 16,384 later requests do not wait for it."""
+    tree = shapes.fat_tree(72, 72)
+    findings = run_trial(MADTRACE, tree, dict.fromkeys(tree.cables, 1), 1).report["findings"]
+    assert findings[0]["summary"].startswith("Cables or switches throughout")
+    assert findings[0]["evidence"]["loss_percent"] < 3
+
+
 def test_a_fault_that_begins_late_makes_no_host_behind_it_look_dead():
     """Ten sweeps of a torus, one of whose cables turns lossy. H15 loses three requests in a row."""
     assert kinds(ROOT / "tests/fixtures/late-fault.mtr") == ["lossy_element", "sweep_loop"]
