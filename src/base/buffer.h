@@ -24,6 +24,7 @@ void buffer_free(struct buffer *buffer);
 static inline char *buffer_room(struct buffer *buffer, size_t room)
 {
 	if (buffer->capacity - buffer->size > room)
+		/* NOLINTNEXTLINE(*NullPointerArithm): with no data there is no capacity */
 		return buffer->data + buffer->size;
 	return buffer_grow(buffer, room);
 }

@@ -18,7 +18,7 @@ static inline void read_process_name(pid_t pid, char *name, int size)
 	FILE *file = fopen(path, "re");
 
 	if (file && fgets(name, size, file))
-		name[strcspn(name, "\n")] = '\0';
+		*strchrnul(name, '\n') = '\0';
 	if (file)
 		fclose(file);
 }

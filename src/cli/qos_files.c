@@ -73,6 +73,7 @@ static bool has_name(const struct port *port, const char *name, size_t size)
 	const char *names[] = { port->node->name, node_own_name(port->node) };
 
 	FOREACH(each, names)
+		/* NOLINTNEXTLINE(*ArrayBound): the first `size` characters have matched */
 		if (size && !strncasecmp(*each, name, size) && !(*each)[size])
 			return true;
 	return false;

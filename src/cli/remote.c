@@ -23,6 +23,8 @@ static void try_socket(struct remotes *remotes, const char *name)
 	struct ucred peer;
 	socklen_t peer_size = sizeof(peer);
 
+	if (fd < 0)
+		return;
 	memcpy(address.sun_path + 1, name, size);
 	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));

@@ -72,8 +72,8 @@ static void hook_compiler(const struct workspace *workspace, const char *variabl
 			  const char *folder, const char *fallback)
 {
 	const char *given = getenv(variable) ?: "";
-	const char *compiler =
-		given[strspn(given, " \t")] ? given + strspn(given, " \t") : fallback;
+	const size_t blanks = strspn(given, " \t");
+	const char *compiler = blanks < strlen(given) ? given + blanks : fallback;
 	char *first = text_of("%.*s", (int)strcspn(compiler, " \t"), compiler);
 	char *path = text_of("%s/%s/%s", workspace->path, folder, basename(first));
 	char *self = realpath("/proc/self/exe", nullptr);
@@ -118,6 +118,7 @@ void workspace_create(struct workspace *workspace)
 
 	if (!getcwd(settings->original, sizeof(settings->original)))
 		die_of("the current folder");
+	/* NOLINTNEXTLINE(*NonNullParamChecker): it is an array */
 	if (!strcmp(settings->original, "/"))
 		die("run this in the project's folder, which is copied");
 	process_supervise();

@@ -192,6 +192,7 @@ static void parse_level_entry(struct parser *parser, struct token key)
 		ranges_release(&ignored);
 	} else if (parse_number(parser, &value)) {
 		check_level_number(parser, key.kind, value);
+		/* NOLINTNEXTLINE(*ArrayBound): the only keys left are the limits */
 		*(key.kind == KEY_SL ? &level->sl : &level->limits[key.kind - KEY_MTU_LIMIT]) =
 			(uint8_t)value;
 	}
@@ -245,6 +246,7 @@ static uint64_t bit_of(enum token_kind kind)
 
 static enum token_kind end_of(const struct block *block)
 {
+	/* NOLINTNEXTLINE(*EnumCastOutOfRange): each start is followed by its end */
 	return block->outer ? block->start.kind + 1 : TOKEN_END_OF_FILE;
 }
 

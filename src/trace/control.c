@@ -210,6 +210,7 @@ static void part_with_recorder(void)
 {
 	char request[16];
 
+	/* NOLINTNEXTLINE(*StdCLibraryFunctions): poll() reports only on one that is open */
 	recv(recorder, request, sizeof(request), MSG_DONTWAIT);
 	process_lock();
 	detach();

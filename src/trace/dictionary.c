@@ -65,6 +65,7 @@ static uint32_t store(struct dictionary *dictionary, const struct mt_schema *sch
 		return 0;
 
 	const uint32_t site = SITE_FIRST + atomic_fetch_add(&dictionary->sites, 1);
+	/* NOLINTNEXTLINE(*NullPointerArithm): the dictionary is mapped */
 	uint8_t *at = dictionary->bytes + offset;
 
 	if (site >= ENCODER_SITE_MAX)

@@ -52,6 +52,7 @@ int patch_allow(uint8_t *first, uint8_t *last, bool writable)
 {
 	uint8_t *start = first - (uintptr_t)first % (uintptr_t)getpagesize();
 
+	/* NOLINTNEXTLINE(*MmapWriteExec): other threads run this code while it is patched */
 	return mprotect(start, (size_t)(last - start) + 1,
 			PROT_READ | PROT_EXEC | (writable ? PROT_WRITE : 0)) ?
 		       -errno :

@@ -207,6 +207,7 @@ static void play_send_failure(int asker, const char *command)
 {
 	ask(20, get(asker, 3000, 2));
 	take_requests(1);
+	/* NOLINTNEXTLINE(*command-processor): the test gives a shell command */
 	if (system(command))
 		exit(EXIT_FAILURE);
 	tell(20, 4500);

@@ -76,6 +76,7 @@ static int damaged_copy(const void *bytes, size_t size, int round, char path[32]
 		const size_t at = chance() % size, from = chance() % size;
 
 		if (chance() % 2)
+			/* NOLINTNEXTLINE(*ArrayBound): no input is empty */
 			copy[at] = (uint8_t)chance();
 		else
 			memmove(copy + at, copy + from, chance() % MIN(size - MAX(at, from), 40));

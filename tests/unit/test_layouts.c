@@ -104,7 +104,7 @@ static const struct {
 
 static void agrees_with_libibmad(void **)
 {
-	for (size_t i = 0; i < sizeof(samples); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(samples) * MAD_SIZE; i++)
 		samples[i / MAD_SIZE][i % MAD_SIZE] = (uint8_t)chance();
 	expect_fields(&port_info, IB_PORT_FIRST_F, IB_PORT_LAST_F);
 	expect_fields(&port_info, IB_PORT_CAPMASK2_F, IB_PORT_LINK_SPEED_EXT_LAST_F);

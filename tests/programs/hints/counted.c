@@ -67,6 +67,7 @@ static void spelled(int i)
 		sink = 4;
 	if (__builtin_expect(i % 10, 7) == 7) /* counts: 10 90 */
 		sink = 5;
+	/* NOLINTNEXTLINE(*redundant-parentheses): they are what is tested */
 	if ((__builtin_expect)(i < 4, 0)) /* counts: 96 4 */
 		sink = 6;
 	if (__builtin_expect_with_probability(i < 6, 1, 0.05)) /* counts: 94 6 */
