@@ -178,16 +178,20 @@ static void try_quieter_first(struct loss_graph *graph, struct culprits *culprit
 {
 	const size_t count = culprits->count;
 	const double merit_before = merit(graph, culprits);
+	const bool allows_widespread = graph->allows_widespread;
 	struct rate *before = must_allocate(count, sizeof(*before));
 
 	for (size_t i = 0; i < count; i++)
 		before[i] = (struct rate){ culprits->list[i], culprits->list[i]->loss };
 	drop_busier_than(graph, culprits, sends);
+	/* "All hosts" and "all switches" would together stand in for any fault near the start. */
+	graph->allows_widespread = false;
 	graph->sends_most = sends;
 	drop_needless(graph, culprits);
 	pick_in_bulk(graph, culprits);
 	graph->sends_most = UINT64_MAX;
 	pick_in_bulk(graph, culprits);
+	graph->allows_widespread = allows_widespread;
 	if (merit(graph, culprits) < merit_before + RIVAL_MARGIN)
 		restore(graph, culprits, before, count);
 	free(before);

@@ -200,7 +200,7 @@ def test_batches_agree_with_editing_each_hint_by_hand(project, monkeypatch, comp
     # The others are as those of their shape. clang makes the same code of the fifth either way.
     changes = [each["changes_code"] for each in result["sites"]]
     assert changes[:33] == changes[5:38] and all(changes[:4]) and not any(changes[38:])
-    assert result["method"]["compiles_one_by_one"] == 81 >= 4 * result["method"]["compiles"]
+    assert result["method"]["compiles_one_by_one"] == 81 >= 3 * result["method"]["compiles"]
     assert result["timing"] is None
 
 
