@@ -113,7 +113,7 @@ def test_a_small_loss_at_every_host_blames_no_switch():
 
 def test_a_small_loss_on_every_cable_blames_none():
     tree = shapes.fat_tree(12, 12)
-    findings = run_trial(MADTRACE, tree, dict.fromkeys(tree.cables, 1), 4).report["findings"]
+    findings = run_trial(MADTRACE, tree, dict.fromkeys(tree.cables, 1), 16).report["findings"]
     assert findings[0]["summary"].startswith("Cables or switches throughout")
     assert 1 < findings[0]["evidence"]["loss_percent"] < 4  # there and back
     assert not any(each["suspects"] for each in findings)
@@ -122,7 +122,9 @@ def test_a_small_loss_on_every_cable_blames_none():
 def test_many_slightly_lossy_leaves_blame_nothing_before_them():
     leaves = {f"L{number}" for number in range(1, 16)}
     trial = run_trial(MADTRACE, shapes.fat_tree(16, 16), dict.fromkeys(leaves, 2), 24)
-    blamed = [suspects(each) & leaves for each in trial.report["findings"]]
+    # By chance, a leaf's cable may be named in its place.
+    named = (re.findall(r"L\d+", " ".join(suspects(each))) for each in trial.report["findings"])
+    blamed = [leaves.intersection(names) for names in named]
     assert all(blamed) and set().union(*blamed) == leaves
 
 
