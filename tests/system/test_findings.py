@@ -227,6 +227,7 @@ def test_healthy_sweeps_before_a_fault_do_not_thin_it_out():
     assert trial.is_solved() and 10 < finding["evidence"]["loss_percent"] < 60
 
 
+@pytest.mark.unsanitized  # long
 def test_answers_that_overtake_losses_are_no_calm():
     """A time-out waits a second for a resend, and 16,384 later requests do not wait for it."""
     tree = shapes.fat_tree(72, 72)
