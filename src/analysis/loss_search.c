@@ -213,6 +213,9 @@ double search_culprits(struct loss_graph *graph, struct culprits *culprits)
 
 	drop_busier_than(graph, culprits, 0);
 	pick(graph, culprits);
+	/* Assumed traffic is too rough for so fine a choice. */
+	if (graph->has_assumptions)
+		return merit(graph, culprits);
 	for (int tier = 0; tier < TIERS && (sends = most_sends_up_to(culprits, sends) / 2); tier++)
 		try_quieter_first(graph, culprits, sends);
 	return merit(graph, culprits);
