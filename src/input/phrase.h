@@ -13,12 +13,19 @@ struct phrase {
 
 struct phrase phrase_of(const char *text, size_t size, struct buffer *room);
 
-/* What follows the label, which must be in lower case; or null. */
+/* What follows the label, which must be in lower case and not empty; or null. */
 static inline const char *text_after(const char *text, const char *label)
 {
-	const char *found = text ? strstr(text, label) : nullptr;
+	/* Without AVX-512, glibc's strstr() builds a table in every call. */
+	for (; text && (text = strchr(text, *label)); text++) {
+		size_t same = 1;
 
-	return found ? found + strlen(label) : nullptr;
+		while (label[same] && text[same] == label[same])
+			same++;
+		if (!label[same])
+			return text + same;
+	}
+	return nullptr;
 }
 
 /* These give zero if there is no number, or `text` is null. Blanks, '=' and ':' may come first. */

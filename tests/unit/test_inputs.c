@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "input/packet.h"
+#include "input/phrase.h"
 #include "input/topology.h"
 #include "output/report_view.h"
 #include "output/transaction_view.h"
@@ -146,9 +147,33 @@ static void damaged_files_are_read_safely(void **)
 	stderr = errors;
 }
 
+static char *random_word(size_t size)
+{
+	char *word = calloc(size + 1, 1);
+
+	for (size_t i = 0; i < size; i++)
+		word[i] = "ab\xe9"[chance() % 3];
+	return word;
+}
+
+static void labels_are_found_where_strstr_finds_them(void **)
+{
+	for (int round = 0; round < 100000; round++) {
+		char *text = random_word(chance() % 80), *label = random_word(1 + chance() % 6);
+		const char *found = strstr(text, label);
+
+		assert_ptr_equal(text_after(text, label), found ? found + strlen(label) : nullptr);
+		free(text);
+		free(label);
+	}
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(damaged_files_are_read_safely) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(damaged_files_are_read_safely),
+		cmocka_unit_test(labels_are_found_where_strstr_finds_them),
+	};
 
 	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
