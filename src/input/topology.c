@@ -217,7 +217,7 @@ static const char *read_braced_end(struct topology *topology, const char *text, 
 
 static bool read_braced_cable(struct topology *topology, const char *text)
 {
-	struct end near, far;
+	struct end near = {}, far = {};
 
 	return read_braced_end(topology, read_braced_end(topology, text, &near), &far) &&
 	       add_cable(topology, &near, &far);
