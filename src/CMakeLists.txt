@@ -126,6 +126,11 @@ check_ipo_supported(RESULT has_lto LANGUAGES C)
 if(has_lto AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
 	set_target_properties(madtrace madtrace_watch madtrace_commands madtrace_analysis madtrace_helpers
 		PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+	# So that each of the tests need not compile these again as it is linked.
+	if(MADTRACE_TESTS)
+		target_compile_options(madtrace_analysis PRIVATE -ffat-lto-objects)
+		target_compile_options(madtrace_helpers PRIVATE -ffat-lto-objects)
+	endif()
 endif()
 
 # The program finds its other parts by a relative path, which is the same in the build tree.

@@ -4,6 +4,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(IBMAD REQUIRED IMPORTED_TARGET libibmad)
 find_path(OPENSM_INCLUDE_DIR opensm/osm_log.h PATH_SUFFIXES infiniband REQUIRED)
 
+add_link_options(-fno-lto)
+
 add_library(test_support STATIC unit/support.c)
 target_link_libraries(test_support PUBLIC madtrace_analysis PkgConfig::CMOCKA)
 

@@ -53,6 +53,7 @@ def test_random_faults_are_named():
 
 
 @pytest.mark.parametrize("switch", ["S0", "S7", "L0", "L20"])
+@pytest.mark.unsanitized  # long
 def test_a_switch_among_648_hosts(switch):
     """S0 carries most of the subnet manager's routes: the failed ones end at healthy leaves."""
     assert run_trial(MADTRACE, shapes.fat_tree(36, 36), {switch: 10}, 2).is_solved()
@@ -96,6 +97,7 @@ def test_more_faults_than_are_named():
 
 
 @pytest.mark.parametrize("count", [1, 12])
+@pytest.mark.unsanitized  # long
 def test_a_hundred_dead_hosts_and_a_lossy_one_make_no_common_fault(count):
     tree = shapes.fat_tree(36, 36)
     faults = dict.fromkeys(tree.hosts[3::6], 100) | {"H8": 30}
@@ -111,6 +113,7 @@ def test_a_small_loss_at_every_host_blames_no_switch():
     assert finding["summary"].startswith("Hosts throughout") and not finding["suspects"]
 
 
+@pytest.mark.unsanitized  # long
 def test_a_small_loss_on_every_cable_blames_none():
     tree = shapes.fat_tree(12, 12)
     findings = run_trial(MADTRACE, tree, dict.fromkeys(tree.cables, 1), 16).report["findings"]
