@@ -149,6 +149,15 @@ double element_weigh(const struct loss_graph *graph, struct element *element)
 	return element->gain;
 }
 
+bool element_is_behind_others(const struct element *element)
+{
+	for (size_t i = 0; i < element->exposure_count; i++)
+		if (element->exposures[i].chance == 1 &&
+		    element->exposures[i].failure->survival > SURVIVAL_UNEXPLAINED)
+			return false;
+	return true;
+}
+
 double graph_log_likelihood(const struct loss_graph *graph)
 {
 	double sum = score(graph->background, 0);

@@ -19,6 +19,8 @@ void element_set_loss(struct element *element, double loss);
 void element_refit(struct element *element);
 /* Sets and returns the gain of one that the model leaves out: zero if it cannot be at fault. */
 double element_weigh(const struct loss_graph *graph, struct element *element);
+/* For one that the model leaves out: whether all that it lost also met a fault that is in it. */
+bool element_is_behind_others(const struct element *element);
 
 /* Leaves out constant terms. */
 double graph_log_likelihood(const struct loss_graph *graph);

@@ -197,6 +197,26 @@ static void try_quieter_first(struct loss_graph *graph, struct culprits *culprit
 	free(before);
 }
 
+/* OpenSM asks again behind a fault, so some routes there carry more than is assumed. */
+static void drop_weak_behind_others(struct loss_graph *graph, struct culprits *culprits)
+{
+	const size_t before = culprits->count;
+
+	sort_by_gain(culprits->list, before);
+	for (size_t i = before; i-- > 1;) {
+		struct element *element = culprits->list[i];
+		const double loss = element->loss;
+
+		element_set_loss(element, 0);
+		if (element->gain < 2 * GAIN_LEAST && element_is_behind_others(element))
+			culprits->list[i] = culprits->list[--culprits->count];
+		else
+			element_set_loss(element, loss);
+	}
+	if (culprits->count < before)
+		drop_needless(graph, culprits);
+}
+
 static uint64_t most_sends_up_to(const struct culprits *culprits, uint64_t limit)
 {
 	uint64_t most = 0;
@@ -213,9 +233,11 @@ double search_culprits(struct loss_graph *graph, struct culprits *culprits)
 
 	drop_busier_than(graph, culprits, 0);
 	pick(graph, culprits);
-	/* Assumed traffic is too rough for so fine a choice. */
-	if (graph->has_assumptions)
+	/* Assumed traffic is too rough for finer choices. */
+	if (graph->has_assumptions) {
+		drop_weak_behind_others(graph, culprits);
 		return merit(graph, culprits);
+	}
 	for (int tier = 0; tier < TIERS && (sends = most_sends_up_to(culprits, sends) / 2); tier++)
 		try_quieter_first(graph, culprits, sends);
 	return merit(graph, culprits);

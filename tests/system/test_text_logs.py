@@ -10,6 +10,7 @@ import pytest
 
 from harness import (
     DATA,
+    ROOT,
     findings,
     info,
     kinds,
@@ -87,6 +88,18 @@ def test_a_default_log_has_the_recordings_time_outs(incident):
 def test_a_topology_locates_the_switch(incident, form):
     lossy = findings(incident / "log", "--topology", incident / form, kind="lossy_element")
     assert len(lossy) == 1 and "S0" in suspects(lossy[0]) and len(lossy[0]["suspects"]) <= 3
+
+
+def test_a_leaf_that_was_asked_again_is_no_second_fault():
+    """A log of the same incident, in which 23 of the 115 time-outs happened to cross L2."""
+    saved = ROOT / "tests/fixtures"
+    (lossy,) = findings(
+        saved / "asked-again.log.gz",
+        "--topology",
+        saved / "asked-again.topology.gz",
+        kind="lossy_element",
+    )
+    assert "S0" in suspects(lossy)
 
 
 def test_without_a_topology_the_report_asks_for_one(incident):
