@@ -197,7 +197,7 @@ static void try_quieter_first(struct loss_graph *graph, struct culprits *culprit
 	free(before);
 }
 
-/* OpenSM asks again behind a fault, so some routes there carry more than is assumed. */
+/* Behind a fault, lost probes make the real traffic far less even than what is assumed. */
 static void drop_weak_behind_others(struct loss_graph *graph, struct culprits *culprits)
 {
 	const size_t before = culprits->count;

@@ -90,13 +90,13 @@ def test_a_topology_locates_the_switch(incident, form):
     assert len(lossy) == 1 and "S0" in suspects(lossy[0]) and len(lossy[0]["suspects"]) <= 3
 
 
-def test_a_leaf_that_was_asked_again_is_no_second_fault():
+def test_an_unlucky_leaf_behind_the_switch_is_no_second_fault():
     """A log of the same incident, in which 23 of the 115 time-outs happened to cross L2."""
     saved = ROOT / "tests/fixtures"
     (lossy,) = findings(
-        saved / "asked-again.log.gz",
+        saved / "uneven-sweep.log.gz",
         "--topology",
-        saved / "asked-again.topology.gz",
+        saved / "uneven-sweep.topology.gz",
         kind="lossy_element",
     )
     assert "S0" in suspects(lossy)
